@@ -198,6 +198,8 @@ MESHD_API const char *meshd_kernel_set(size_t index);
 MESHD_API meshd_workspace *meshd_workspace_new(const meshd_settings *settings, meshd_error *error);
 // Changes `memory_limit`. False, with no change, if more than that is in use.
 MESHD_API bool meshd_workspace_limit(meshd_workspace *workspace, size_t memory_limit);
+// The most bytes that were in use since the last reset. The peaks of all threads are added up.
+MESHD_API size_t meshd_workspace_peak(const meshd_workspace *workspace);
 // Forgets all results and keeps up to `warm_memory` for the next.
 MESHD_API void meshd_workspace_reset(meshd_workspace *workspace);
 MESHD_API void meshd_workspace_free(meshd_workspace *workspace);

@@ -78,6 +78,13 @@ bool meshd_workspace_limit(meshd_workspace *workspace, size_t memory_limit) {
     return true;
 }
 
+size_t meshd_workspace_peak(const meshd_workspace *workspace) {
+    size_t peak = 0;
+    for (size_t i = 0; i <= workspace->lane_count; i++)
+        peak += workspace->arenas[i].peak;
+    return peak;
+}
+
 void meshd_workspace_reset(meshd_workspace *workspace) {
     for (size_t i = 0; i <= workspace->lane_count; i++)
         arena_reset(&workspace->arenas[i]);

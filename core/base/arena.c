@@ -90,6 +90,8 @@ static void set_used(struct arena *arena, size_t used) {
     if (arena->budget)
         atomic_fetch_add(&arena->budget->used, used - arena->used);
     arena->used = used;
+    if (used > arena->peak)
+        arena->peak = used;
 }
 
 void *arena_alloc(struct arena *arena, size_t size) {
@@ -128,6 +130,7 @@ void arena_rewind(struct arena *arena, struct arena_mark mark) {
 
 void arena_reset(struct arena *arena) {
     arena_rewind(arena, (struct arena_mark){0});
+    arena->peak = 0;
 }
 
 void arena_free(struct arena *arena) {

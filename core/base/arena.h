@@ -17,6 +17,7 @@ struct arena {
     struct budget *budget;
     struct arena_block *block;
     size_t offset, used;
+    size_t peak; // the most that was in use since the last reset
 };
 
 // A point to rewind to. Everything allocated after it is given back.
