@@ -67,7 +67,7 @@ gallery:
 	node tests/gallery/write-reference.mjs
 
 $(BUILD)/tests/bench/time_core: $(call objects,tests/bench/*.c) $(BUILD)/libmeshd.a
-	$(LINK) -o $@ $^ $(CORE_LIBS)
+	$(LINK) -Wl,--wrap=mmap,--wrap=munmap -o $@ $^ $(CORE_LIBS)
 
 bench:
 	@$(MAKE) deps PACKAGES="test bench"

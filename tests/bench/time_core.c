@@ -1,9 +1,11 @@
-// Times one step on the spec read from standard input:
+// Times the library on the spec read from standard input, and prints one JSON object. Each stage has
 //
-//   time_core build|encode|peer|peer-quantized RUNS
-//
-// Prints a line of JSON for each run: [milliseconds, bytes, triangles].
+//   ms     its median time
+//   peak   the workspace's peak so far, plus the most that this stage held on the heap
+//   bytes  what it makes; for parse, what it reads
+//   copy   the milliseconds that memcpy takes for as many bytes
 #include "core/meshd.h"
+#include "tests/bench/heap.h"
 #include "tests/bench/peer_codec.h"
 
 #include <err.h>
@@ -11,6 +13,37 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
+
+static const char USAGE[] =
+    "usage: time_core [-t MS] [-z] [-k KERNELS] [-f NAME=FILE]... [STAGE [RUNS]] < spec.json\n"
+    "  STAGE  the last to run: parse, build, encode, compress, peer or peer-quantized\n"
+    "  RUNS   exactly so many, for a profiler; otherwise it runs for MS (300)\n"
+    "  -z     compresses with zstd in place of gzip\n"
+    "  -f     sets a parameter to a file's bytes, as a multipart form does";
+
+enum { LEAST_RUNS = 4, MOST_RUNS = 20001, MOST_FIELDS = 8, COPY_RUNS = 7 };
+enum stage { PARSE, BUILD, ENCODE, COMPRESS, PEER, PEER_QUANTIZED, STAGE_COUNT };
+static const char *const STAGE_NAMES[] = {"parse",    "build", "encode",
+                                          "compress", "peer",  "peer-quantized"};
+
+struct trial {
+    meshd_field fields[MOST_FIELDS];
+    meshd_input input;
+    meshd_settings settings;
+    meshd_coding coding;
+    bool wanted[STAGE_COUNT];
+    double duration;
+    size_t fixed_runs;
+
+    meshd_workspace *workspace;
+    meshd_error error;
+    meshd_spec *spec;
+    const meshd_result *result;
+    const meshd_bytes *encoded;
+    size_t bytes[STAGE_COUNT], peaks[STAGE_COUNT];
+    double times[STAGE_COUNT][MOST_RUNS];
+};
 
 static double now_ms(void) {
     struct timespec now;
@@ -28,57 +61,209 @@ static double clock_cost(void) {
     return least;
 }
 
-static void require(const void *outcome, const meshd_error *error) {
-    if (!outcome)
-        errx(1, "%s", error->detail);
+static int compare_times(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
 }
 
-static void run_once(meshd_workspace *workspace, const meshd_spec *spec, const char *step,
-                     double overhead) {
-    meshd_error error;
-    double start = now_ms();
-    meshd_workspace_reset(workspace);
-    const meshd_result *result = meshd_build(workspace, spec, &error);
-    require(result, &error);
+// The first quarter of the runs is the warm-up.
+static double median_time(double *times, size_t runs) {
+    size_t skipped = runs / 4, counted = runs - skipped;
+    qsort(times + skipped, counted, sizeof *times, compare_times);
+    return times[skipped + counted / 2];
+}
 
-    size_t size = 0;
-    if (strcmp(step, "encode") == 0) {
-        start = now_ms();
-        const meshd_bytes *bytes = meshd_encode(workspace, spec, result, &error);
-        require(bytes, &error);
-        size = bytes->size;
-    } else if (strcmp(step, "build") != 0) {
-        start = now_ms();
-        size = peer_encode(result, strcmp(step, "peer-quantized") == 0);
+// Between two buffers whose pages are mapped already.
+static double time_copy(size_t size) {
+    char *source = malloc(2 * size + 1);
+    if (!source)
+        err(1, "malloc");
+    memset(source, 1, 2 * size);
+    size_t repeats = 1 + (1 << 16) / (size + 64); // a small copy is quicker than the clock
+    double times[COPY_RUNS];
+    for (size_t run = 0; run < COPY_RUNS; run++) {
+        double start = now_ms();
+        for (size_t i = 0; i < repeats; i++) {
+            memcpy(source + size, source, size);
+            __asm__ volatile("" : : "r"(source) : "memory");
+        }
+        times[run] = (now_ms() - start) / (double)repeats;
     }
-    double elapsed = now_ms() - start - overhead;
+    free(source);
+    return median_time(times, COPY_RUNS);
+}
 
-    size_t triangles = 0;
-    for (uint32_t m = 0; m < result->mesh_count; m++)
-        triangles += result->meshes[m].index_count / 3;
-    printf("[%.6f, %zu, %zu]\n", elapsed, size, triangles);
+static void require(const struct trial *trial, const void *outcome) {
+    if (!outcome)
+        errx(1, "%s", trial->error.detail);
+}
+
+static void run_stage(struct trial *trial, enum stage stage) {
+    meshd_workspace *workspace = trial->workspace;
+    meshd_error *error = &trial->error;
+    if (stage == PARSE) {
+        meshd_spec_free(trial->spec);
+        require(trial, trial->spec = meshd_spec_parse(&trial->input, error));
+    } else if (stage == BUILD) {
+        meshd_workspace_reset(workspace);
+        require(trial, trial->result = meshd_build(workspace, trial->spec, error));
+    } else if (stage == ENCODE) {
+        require(trial, trial->encoded = meshd_encode(workspace, trial->spec, trial->result, error));
+        trial->bytes[stage] = trial->encoded->size;
+    } else if (stage == COMPRESS) {
+        const meshd_bytes *bytes = meshd_compress(workspace, trial->encoded, trial->coding, error);
+        require(trial, bytes);
+        trial->bytes[stage] = bytes->size;
+    } else {
+        trial->bytes[stage] = peer_encode(trial->result, stage == PEER_QUANTIZED);
+    }
+}
+
+static void weigh_stage(struct trial *trial, enum stage stage) {
+    heap_start(stage == PARSE);
+    run_stage(trial, stage);
+    trial->peaks[stage] = heap_stop() + meshd_workspace_peak(trial->workspace);
+}
+
+static bool wants_another_run(const struct trial *trial, size_t runs, double elapsed) {
+    if (trial->fixed_runs)
+        return runs < trial->fixed_runs;
+    // One run of a slow job is exact enough.
+    bool too_few = runs == 0 || (runs < LEAST_RUNS && elapsed < 4 * trial->duration);
+    return too_few || (runs < MOST_RUNS && elapsed < trial->duration);
+}
+
+// Returns how many times each stage has. The stages take turns, as they do in a server.
+static size_t time_stages(struct trial *trial) {
+    double overhead = clock_cost(), begin = now_ms();
+    size_t runs = 0;
+    for (; wants_another_run(trial, runs, now_ms() - begin); runs++) {
+        for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+            if (!trial->wanted[stage])
+                continue;
+            double start = now_ms();
+            run_stage(trial, stage);
+            trial->times[stage][runs % MOST_RUNS] = now_ms() - start - overhead;
+        }
+    }
+    return runs < MOST_RUNS ? runs : MOST_RUNS;
+}
+
+static size_t outline_bytes(const meshd_outline *outlines, size_t count) {
+    size_t bytes = count * sizeof *outlines;
+    for (size_t i = 0; i < count; i++)
+        bytes += 2 * sizeof(float) * outlines[i].point_count;
+    return bytes;
+}
+
+static size_t mesh_bytes(const meshd_mesh *mesh) {
+    static const size_t COMPONENTS[MESHD_ATTRIBUTE_COUNT] = {3, 3, 2, 4, 4, 1};
+    size_t bytes = mesh->index_count * sizeof *mesh->indices;
+    for (size_t i = 0; i < MESHD_ATTRIBUTE_COUNT; i++)
+        bytes += mesh->attributes[i] ? sizeof(float) * COMPONENTS[i] * mesh->vertex_count : 0;
+    return bytes + outline_bytes(mesh->outlines, mesh->outline_count) +
+           outline_bytes(mesh->pieces, mesh->piece_count);
+}
+
+// Returns the bytes of all the meshes.
+static size_t print_meshes(const meshd_result *result) {
+    size_t triangles = 0, vertices = 0, largest = 0, total = 0;
+    for (size_t i = 0; i < result->mesh_count; i++) {
+        size_t bytes = mesh_bytes(&result->meshes[i]);
+        triangles += result->meshes[i].index_count / 3;
+        vertices += result->meshes[i].vertex_count;
+        largest = bytes > largest ? bytes : largest;
+        total += bytes;
+    }
+    printf(", \"meshes\": %u, \"triangles\": %zu, \"vertices\": %zu, \"largestMesh\": %zu",
+           result->mesh_count, triangles, vertices, largest);
+    return total;
+}
+
+static void print_trial(struct trial *trial, size_t runs) {
+    printf("{\"runs\": %zu", runs);
+    if (trial->result)
+        trial->bytes[BUILD] = print_meshes(trial->result);
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+        if (trial->wanted[stage])
+            printf(",\n \"%s\": {\"ms\": %.4g, \"peak\": %zu, \"bytes\": %zu, \"copy\": %.3g}",
+                   STAGE_NAMES[stage], median_time(trial->times[stage], runs), trial->peaks[stage],
+                   trial->bytes[stage], time_copy(trial->bytes[stage]));
+    }
+    puts("}");
+}
+
+// Adds the file's size to the bytes that are parsed.
+static char *read_input(struct trial *trial, FILE *file, size_t *size) {
+    char *data = NULL, block[1 << 16];
+    FILE *copy = open_memstream(&data, size);
+    if (!file || !copy)
+        err(1, "cannot read the input");
+    for (size_t count; (count = fread(block, 1, sizeof block, file));)
+        fwrite(block, 1, count, copy);
+    fclose(copy);
+    fclose(file);
+    trial->bytes[PARSE] += *size;
+    return data;
+}
+
+static void add_field(struct trial *trial, char *pair) {
+    const char *name = strsep(&pair, "=");
+    if (!pair || trial->input.field_count == MOST_FIELDS)
+        errx(2, "%s", USAGE);
+    meshd_field *field = &trial->fields[trial->input.field_count++];
+    field->name = name;
+    field->value = read_input(trial, fopen(pair, "rb"), &field->value_size);
+}
+
+// A named stage runs after those that it needs. Parsing is left out, so that a profile shows the
+// rest.
+static void choose_stages(struct trial *trial, const char *name) {
+    enum stage last = 0;
+    while (last < STAGE_COUNT && strcmp(STAGE_NAMES[last], name ? name : "compress") != 0)
+        last++;
+    if (last == STAGE_COUNT)
+        errx(2, "%s", USAGE);
+    trial->wanted[PARSE] = !name;
+    trial->wanted[BUILD] = last != PARSE;
+    trial->wanted[ENCODE] = last == COMPRESS;
+    trial->wanted[last] = true;
+}
+
+static void read_arguments(struct trial *trial, int argc, char **argv) {
+    for (int option; (option = getopt(argc, argv, "t:zk:f:")) != -1;) {
+        if (option == 't')
+            trial->duration = strtod(optarg, NULL);
+        else if (option == 'z')
+            trial->coding = MESHD_ZSTD;
+        else if (option == 'k')
+            trial->settings.kernels = optarg;
+        else if (option == 'f')
+            add_field(trial, optarg);
+        else
+            errx(2, "%s", USAGE);
+    }
+    choose_stages(trial, argv[optind]);
+    if (optind + 1 < argc)
+        trial->fixed_runs = strtoul(argv[optind + 1], NULL, 10);
 }
 
 int main(int argc, char **argv) {
-    char *json = NULL;
-    size_t capacity = 0;
-    ssize_t size = argc == 3 ? getdelim(&json, &capacity, '\0', stdin) : -1;
-    if (size < 0)
-        errx(2, "usage: time_core build|encode|peer|peer-quantized RUNS < spec.json");
+    static struct trial trial;
+    trial.input.fields = trial.fields;
+    trial.coding = MESHD_GZIP;
+    trial.duration = 300;
+    read_arguments(&trial, argc, argv);
+    trial.input.json = read_input(&trial, stdin, &trial.input.json_size);
+    require(&trial, trial.workspace = meshd_workspace_new(&trial.settings, &trial.error));
 
-    meshd_error error;
-    meshd_input input = {.json = json, .json_size = (size_t)size};
-    meshd_spec *spec = meshd_spec_parse(&input, &error);
-    free(json);
-    require(spec, &error);
-    meshd_workspace *workspace = meshd_workspace_new(&(meshd_settings){0}, &error);
-    require(workspace, &error);
-
-    double overhead = clock_cost();
-    for (long runs = strtol(argv[2], NULL, 10); runs > 0; runs--)
-        run_once(workspace, spec, argv[1], overhead);
-
-    meshd_workspace_free(workspace);
-    meshd_spec_free(spec);
+    weigh_stage(&trial, PARSE);
+    // As in the server, a format that compresses itself gets no coding.
+    trial.wanted[COMPRESS] &= !meshd_spec_describe(trial.spec)->compressed;
+    for (enum stage stage = BUILD; stage < STAGE_COUNT; stage++) {
+        if (trial.wanted[stage])
+            weigh_stage(&trial, stage);
+    }
+    print_trial(&trial, time_stages(&trial));
     return 0;
 }

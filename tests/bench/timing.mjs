@@ -3,8 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { MESHD } from '../support/daemon.mjs';
 
-const PHASE_MS = 500;
-const CORE_RUNS = 101, CORE_WARM_UP = 20;
+const PHASE_MS = 150;
 
 export const median = (runs) => [...runs].sort((a, b) => a.value - b.value)[runs.length >> 1];
 
@@ -26,10 +25,14 @@ export const timeInProcess = (work) => medianRun(() => {
   return { value: performance.now() - start, ...outcome };
 });
 
-// `step` is one of time_core.c's.
-export function timeCore(step, spec) {
+// All that time_core.c prints for a spec. `options` are its arguments.
+export function timeStages(spec, options = []) {
   const program = join(dirname(MESHD), 'tests/bench/time_core');
-  const lines = execFileSync(program, [step, CORE_WARM_UP + CORE_RUNS], { input: JSON.stringify(spec), encoding: 'utf8' });
-  const runs = lines.trim().split('\n').slice(CORE_WARM_UP).map((line) => JSON.parse(line));
-  return median(runs.map(([value, bytes, triangles]) => ({ value, bytes, triangles })));
+  return JSON.parse(execFileSync(program, options, { input: JSON.stringify(spec), encoding: 'utf8', stdio: 'pipe' }));
+}
+
+// `stage` is one of time_core.c's.
+export function timeCore(stage, spec) {
+  const { triangles, [stage]: { ms, bytes, peak } } = timeStages(spec, ['-t', PHASE_MS, stage]);
+  return { value: ms, bytes: stage === 'build' ? 0 : bytes, triangles, peak };
 }
