@@ -70,6 +70,7 @@ typedef struct meshd_spec_info {
     const char *media_type;
     bool compressed;            // the format compresses itself: add no content coding
     double vertices, triangles; // upper bounds, far too high where the data decides
+    double work;                // stands for the time: the triangles made or changed in all steps
     // Roughly the most workspace bytes that building, encoding and compressing take. Where the data
     // decides, it is what they usually take.
     double memory;

@@ -74,6 +74,7 @@ static void parse_spec(struct job *job, void *data) {
         .compressed = format == &BIN_FORMAT && output->encoding.compression != UNCOMPRESSED,
         .vertices = cost.vertices,
         .triangles = fmin(cost.triangles, limit),
+        .work = cost.work,
         .memory = memory_needed(&cost, format, limit),
     };
     table_key(&REQUEST_TABLE, request, spec->info.key);

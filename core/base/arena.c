@@ -1,9 +1,9 @@
 #include "core/base/arena.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -21,7 +21,8 @@ enum { GUARD = 0 };
 
 enum {
     ALIGNMENT = 64,
-    PAGE = 1 << 16,
+    PAGE = 1 << 16, // a whole number of pages on every architecture
+    HUGE_PAGE = 2 << 20,
     SMALLEST_MAPPING = 4 << 20, // mapped blocks go back to the system and cannot fragment the heap
     LARGEST_GROWTH = 32 << 20,
 };
@@ -31,16 +32,30 @@ struct arena_block {
     size_t size; // with this header
 };
 
+// The mapping ends on a huge page's border, as small pages take eight times as long to fault in.
+static char *map_aligned(size_t size) {
+    char *roomy =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (roomy == MAP_FAILED)
+        return NULL;
+    size_t skipped = -((uintptr_t)roomy + size) & (HUGE_PAGE - 1);
+    if (skipped)
+        munmap(roomy, skipped);
+    munmap(roomy + skipped + size, HUGE_PAGE - skipped);
+    return roomy + skipped;
+}
+
 static struct arena_block *new_block(size_t size, struct arena_block *previous) {
     struct arena_block *block;
     if (size < SMALLEST_MAPPING) {
         block = malloc(size);
     } else {
-        block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (block == MAP_FAILED)
-            return NULL;
-        // The head keeps small pages, so that a small job does not hold a huge one.
-        madvise((char *)block + PAGE, size - PAGE, MADV_HUGEPAGE);
+        size = roundup(size, previous ? HUGE_PAGE : PAGE);
+        block = (struct arena_block *)map_aligned(size);
+        // A first block starts with small pages, so that a small job does not hold a huge one.
+        size_t small_size = previous ? 0 : PAGE;
+        if (block)
+            madvise((char *)block + small_size, size - small_size, MADV_HUGEPAGE);
     }
     if (block) {
         *block = (struct arena_block){previous, size};
@@ -74,21 +89,25 @@ static bool open_block(struct arena *arena, size_t size) {
     return true;
 }
 
-static bool make_room(struct arena *arena, size_t size) {
+static bool fits(const struct arena *arena, size_t size) {
+    return arena->block && aligned_offset(arena) + size <= arena->block->size;
+}
+
+__attribute__((cold)) static bool grow(struct arena *arena, size_t size) {
     if (!arena->block && !open_block(arena, arena->first_size))
         return false;
-    if (aligned_offset(arena) + size <= arena->block->size)
-        return true;
-    size_t growth = arena->used + arena->first_size;
     size_t needed = size + sizeof(struct arena_block) + GUARD + ALIGNMENT;
-    if (growth > LARGEST_GROWTH)
-        growth = LARGEST_GROWTH;
-    return open_block(arena, needed > growth ? needed : growth);
+    size_t growth = MIN(arena->used + arena->first_size, LARGEST_GROWTH);
+    return fits(arena, size) || open_block(arena, MAX(needed, growth));
 }
 
 static void set_used(struct arena *arena, size_t used) {
-    if (arena->budget)
-        atomic_fetch_add(&arena->budget->used, used - arena->used);
+    struct budget *budget = arena->budget;
+    size_t more = used - arena->used;
+    if (budget && budget->is_contended)
+        budget->used += more;
+    else if (budget)
+        atomic_store_explicit(&budget->used, budget->used + more, memory_order_relaxed);
     arena->used = used;
     if (used > arena->peak)
         arena->peak = used;
@@ -97,7 +116,7 @@ static void set_used(struct arena *arena, size_t used) {
 void *arena_alloc(struct arena *arena, size_t size) {
     const struct budget *budget = arena->budget;
     if (size > SIZE_MAX / 4 || (budget && budget->used + size > budget->limit) ||
-        !make_room(arena, size))
+        !(fits(arena, size) || grow(arena, size)))
         return NULL;
     size_t start = aligned_offset(arena);
     arena->offset = start + size;

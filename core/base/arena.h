@@ -3,12 +3,14 @@
 #define CORE_BASE_ARENA_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 // Shared by the arenas of one workspace.
 struct budget {
     atomic_size_t used;
     size_t limit;
+    bool is_contended; // while several threads allocate; a locked add costs more than the rest
 };
 
 // Set `first_size`, and `budget` for a limit; the rest starts as zero.

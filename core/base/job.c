@@ -91,7 +91,9 @@ void job_parallel(struct job *job, size_t count, bool worthwhile,
         take_items(job, &work);
         return;
     }
+    job->arena->budget->is_contended = true;
     job->settings->parallel_for(job->settings->user, lanes, run_lane, &work);
+    job->arena->budget->is_contended = false;
     if (work.failed)
         longjmp(job->escape, 1);
 }
