@@ -1,7 +1,6 @@
 #include "api/headers.h"
 
 #include <assert.h>
-#include <stdio.h>
 #include <string.h>
 
 const char *cache_outcome_name(cache_outcome outcome) {
@@ -48,13 +47,22 @@ static void add_validators(reply_headers *headers, const uint8_t key[MESHD_KEY_S
     headers->varies_by_coding = true;
 }
 
+char *write_milliseconds(char *out, int64_t nanoseconds) {
+    char text[MILLISECONDS_SIZE], *start = text + sizeof text;
+    *--start = '\0';
+    for (int64_t left = nanoseconds / 1000, place = -3; left || place < 1; left /= 10, place++) {
+        if (place == 0)
+            *--start = '.';
+        *--start = (char)('0' + left % 10);
+    }
+    return stpcpy(out, start);
+}
+
 static void add_server_timing(reply_headers *headers, const timings *spent) {
-    size_t length = 0;
+    char *out = headers->server_timing;
     for (stage which = 0; which < STAGE_COUNT; which++) {
-        int64_t microseconds = spent->nanoseconds[which] / 1000;
-        length += (size_t)snprintf(
-            headers->server_timing + length, sizeof headers->server_timing - length,
-            "%s%s;dur=%.10g", which ? ", " : "", stage_name(which), (double)microseconds / 1e3);
+        out = stpcpy(stpcpy(stpcpy(out, which ? ", " : ""), stage_name(which)), ";dur=");
+        out = write_milliseconds(out, spent->nanoseconds[which]);
     }
     headers_add(headers, "Server-Timing", headers->server_timing);
 }

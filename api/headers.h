@@ -22,6 +22,10 @@ typedef struct timings {
     int64_t nanoseconds[STAGE_COUNT];
 } timings;
 
+// As 12.345; returns its end. printf's floats would be a tenth of a tiny request.
+enum { MILLISECONDS_SIZE = 20 };
+char *write_milliseconds(char *out, int64_t nanoseconds);
+
 // One form of one mesh.
 typedef struct representation {
     uint8_t key[MESHD_KEY_SIZE];

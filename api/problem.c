@@ -1,9 +1,10 @@
 #include "api/problem.h"
 
+#include <cjson/cJSON.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 bool problem_set(problem *failure, unsigned status, const char *format, ...) {
     *failure = (problem){.status = status};
@@ -104,46 +105,44 @@ static size_t utf8_sequence_length(const unsigned char *text) {
     return length;
 }
 
-static void write_text_member(FILE *out, const char *name, const char *text) {
-    fprintf(out, ",\"%s\":\"", name);
+static bool add_text(cJSON *document, const char *name, const char *text) {
+    static const char REPLACEMENT[] = "\xEF\xBF\xBD";
+    char valid[sizeof((meshd_error){0}.detail) * (sizeof REPLACEMENT - 1)], *out = valid;
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         size_t length = *at < 0x80 ? 1 : utf8_sequence_length(at);
-        if (length == 0)
-            fputs("\\ufffd", out);
-        else if (*at == '"' || *at == '\\')
-            fprintf(out, "\\%c", *at);
-        else if (*at < ' ')
-            fprintf(out, "\\u%04x", *at);
-        else
-            fwrite(at, 1, length, out);
+        out = length ? mempcpy(out, at, length) : stpcpy(out, REPLACEMENT);
         at += length ? length : 1;
     }
-    fputc('"', out);
+    *out = '\0';
+    return cJSON_AddStringToObject(document, name, valid);
 }
 
-static void write_figure_member(FILE *out, const char *name, double figure) {
-    if (figure > 0 && isfinite(figure))
-        fprintf(out, ",\"%s\":%.17g", name, figure);
+// Leaves out a figure that is not set. cJSON's own numbers are rounded to 15 digits, and slow.
+static bool add_figure(cJSON *document, const char *name, double figure) {
+    if (!(figure > 0 && isfinite(figure)))
+        return true;
+    char text[32];
+    snprintf(text, sizeof text, "%.17g", figure);
+    return cJSON_AddRawToObject(document, name, text);
 }
 
 char *problem_render(const problem *failure, size_t *size) {
     const meshd_error *error = &failure->error;
-    char *text = NULL;
-    FILE *out = open_memstream(&text, size);
-    if (!out)
-        return NULL;
-    fprintf(out, "{\"status\":%u", failure->status);
-    write_text_member(out, "title", problem_title(failure->status));
-    write_text_member(out, "detail", error->detail);
-    if (error->pointer[0] || failure->status == 422)
-        write_text_member(out, "pointer", error->pointer);
-    write_figure_member(out, "line", error->line);
-    write_figure_member(out, "column", error->column);
-    write_figure_member(out, "estimate", error->estimate);
-    write_figure_member(out, "limit", error->limit);
-    fputs("}\n", out);
-    if (fclose(out) == 0)
-        return text;
-    free(text);
-    return NULL;
+    bool has_pointer = error->pointer[0] || failure->status == 422;
+    cJSON *document = cJSON_CreateObject();
+    bool is_whole = add_figure(document, "status", failure->status) &&
+                    add_text(document, "title", problem_title(failure->status)) &&
+                    add_text(document, "detail", error->detail) &&
+                    (!has_pointer || add_text(document, "pointer", error->pointer)) &&
+                    add_figure(document, "line", error->line) &&
+                    add_figure(document, "column", error->column) &&
+                    add_figure(document, "estimate", error->estimate) &&
+                    add_figure(document, "limit", error->limit);
+    char *text = is_whole ? cJSON_PrintUnformatted(document) : NULL;
+    cJSON_Delete(document);
+    if (text) { // the line's end takes the place of the NUL
+        *size = strlen(text) + 1;
+        text[*size - 1] = '\n';
+    }
+    return text;
 }

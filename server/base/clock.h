@@ -3,6 +3,7 @@
 #define SERVER_BASE_CLOCK_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -10,10 +11,19 @@
 #define SECOND (1000 * MILLISECOND)
 #define NEVER INT64_MAX
 
-static inline int64_t clock_now(void) {
+static inline int64_t clock_read(clockid_t which) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(which, &now);
     return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+static inline int64_t clock_now(void) {
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+// For frequent polls: far quicker than clock_now, and true up to a scheduler's tick late.
+static inline bool clock_has_passed(int64_t deadline) {
+    return clock_read(CLOCK_MONOTONIC_COARSE) > deadline;
 }
 
 static inline int64_t clock_earlier(int64_t a, int64_t b) {

@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "server/base/clock.h"
+
 enum {
     MESSAGE_SIZE = 1024,
     LINE_SIZE = 2048,
@@ -109,18 +111,31 @@ static void post_line(const char *line, size_t size) {
     pthread_mutex_unlock(&writer.lock);
 }
 
+// Formatting the time would take longer than the rest of a line.
+static const char *time_text(void) {
+    static _Thread_local struct {
+        int64_t milliseconds;
+        char text[48];
+    } last;
+    int64_t now = clock_read(CLOCK_REALTIME) / MILLISECOND;
+    if (now != last.milliseconds) {
+        size_t size = strftime(last.text, sizeof last.text, "%FT%T",
+                               gmtime_r(&(time_t){now / 1000}, &(struct tm){0}));
+        snprintf(last.text + size, sizeof last.text - size, ".%03dZ", (int)(now % 1000));
+        last.milliseconds = now;
+    }
+    return last.text;
+}
+
 void log_members(log_level level, const char *format, ...) {
-    char members[LINE_SIZE - 128], line[LINE_SIZE], second[32];
+    char line[LINE_SIZE], *end = stpcpy(stpcpy(line, "{\"time\":\""), time_text());
+    end = stpcpy(stpcpy(stpcpy(end, "\",\"level\":\""), log_level_name(level)), "\",");
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(members, sizeof members, format, arguments);
+    vsnprintf(end, (size_t)(line + sizeof line - end) - strlen("}\n"), format, arguments);
     va_end(arguments);
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    strftime(second, sizeof second, "%FT%T", gmtime_r(&now.tv_sec, &(struct tm){0}));
-    int size = snprintf(line, sizeof line, "{\"time\":\"%s.%03dZ\",\"level\":\"%s\",%s}\n", second,
-                        (int)(now.tv_nsec / 1000000), log_level_name(level), members);
-    post_line(line, (size_t)size);
+    end = stpcpy(strchr(end, '\0'), "}\n");
+    post_line(line, (size_t)(end - line));
 }
 
 void log_message(log_level level, const char *format, ...) {

@@ -11,6 +11,8 @@
 
 // A refusal has to wait for the end of a chunked upload. Past this excess the connection is cut.
 enum { MAX_EXCESS_UPLOAD = 256 << 20 };
+// A loop that has been at work for this long leaves even tiny jobs to the workers.
+#define LONGEST_BUILDING_TURN (2 * MILLISECOND)
 
 static const config *settings_of(const exchange *self) {
     return self->home->shared->shop.settings;
@@ -154,15 +156,17 @@ static enum MHD_Result place_order(exchange *self) {
             jobs_peek(work->shop->meshes, meshd_spec_describe(wish->spec)->key, wish->coding);
         return reply_not_modified(self, wish);
     }
-    if (work->failure.status || order_place(work, &self->home->recent))
+    desk *home = self->home;
+    workbench *bench = clock_has_passed(home->now + LONGEST_BUILDING_TURN) ? NULL : &home->bench;
+    if (work->failure.status || order_place(work, &home->recent, bench))
         return answer_order(self);
 
     // A worker may have finished already, but only this thread resumes, and not before it returns.
     MHD_suspend_connection(self->connection);
     self->waiting_since = clock_now();
     peer_enter(self->client, PEER_WAITING, self->waiting_since);
-    list_append(&self->home->waiting, &self->desk_link);
-    self->home->counters->waiting++;
+    list_append(&home->waiting, &self->desk_link);
+    home->counters->waiting++;
     return MHD_YES;
 }
 

@@ -21,6 +21,7 @@ typedef struct desk {
     struct lingering *refused;
     void (*order_finished)(order *); // leads to exchange_resume, on the loop's thread
     memo recent;
+    workbench bench; // for tiny jobs
 } desk;
 
 typedef struct exchange {

@@ -15,6 +15,8 @@
 #define SWEEP_INTERVAL (250 * MILLISECOND)
 // A finishing loop gives its idle connections this long for a request that is already on its way.
 #define LAST_CALL (100 * MILLISECOND)
+// A job that was taken for tiny moves to a worker after this long.
+#define TINY_JOB_TIME (5 * MILLISECOND)
 
 typedef struct arrival {
     list link;
@@ -118,9 +120,8 @@ static void read_inbox(loop *self) {
 
     if (self->finish_deadline != NEVER && self->last_call == NEVER)
         self->last_call = clock_now() + LAST_CALL;
-    for (list *link; (link = list_take(&finished));) {
+    for (list *link; (link = list_take(&finished));)
         exchange_resume(CONTAINER_OF(link, exchange, inbox_link));
-    }
     for (list *link; (link = list_take(&arrivals));) {
         arrival *adopted = CONTAINER_OF(link, arrival, link);
         add_connection(self, adopted);
@@ -223,7 +224,8 @@ loop *loop_start(site *shared, loop_counters *counters) {
                  .clients = {.memory = &shared->memory.shared,
                              .period = shared->shop.settings->transfer_timeout,
                              .counters = counters},
-                 .refused = &self->refused, .order_finished = post_finished},
+                 .refused = &self->refused, .order_finished = post_finished,
+                 .bench = {&shared->memory, TINY_JOB_MEMORY, TINY_JOB_TIME, LANE_SMALL}},
         .last_call = NEVER,
         .finish_deadline = NEVER,
         .inbox = {PTHREAD_MUTEX_INITIALIZER, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
@@ -235,15 +237,18 @@ loop *loop_start(site *shared, loop_counters *counters) {
     list_init(&self->home.waiting);
     list_init(&self->inbox.finished);
     list_init(&self->inbox.arrivals);
-    if (self->inbox.doorbell >= 0 && (self->daemon = start_daemon(self)) &&
+    meshd_settings tiny_jobs = {.kernels = shared->shop.settings->kernels,
+                                .warm_memory = TINY_JOB_MEMORY};
+    if (self->inbox.doorbell >= 0 &&
+        workbench_open(&self->home.bench, tiny_jobs, &(meshd_error){0}) &&
+        (self->daemon = start_daemon(self)) &&
         (errno = pthread_create(&self->thread, NULL, run_loop, self)) == 0)
         return self;
 
     int cause = errno;
     if (self->daemon)
         MHD_stop_daemon(self->daemon);
-    close(self->inbox.doorbell);
-    free(self);
+    loop_free(self);
     errno = cause;
     return NULL;
 }
@@ -253,6 +258,7 @@ void loop_wait(loop *self) {
 }
 
 void loop_free(loop *self) {
+    workbench_close(&self->home.bench);
     close(self->inbox.doorbell);
     free(self);
 }

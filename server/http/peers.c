@@ -26,9 +26,9 @@ static void send_problem(const peer *client, const problem *failure) {
     char *document = problem_render(failure, &size), text[1024];
     int length = snprintf(text, sizeof text,
                           "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: " PROBLEM_MEDIA_TYPE
-                          "\r\nCache-Control: no-store\r\n%sContent-Length: %zu\r\n\r\n%s",
+                          "\r\nCache-Control: no-store\r\n%sContent-Length: %zu\r\n\r\n%.*s",
                           failure->status, problem_title(failure->status),
-                          failure->status == 503 ? "Retry-After: 1\r\n" : "", size,
+                          failure->status == 503 ? "Retry-After: 1\r\n" : "", size, (int)size,
                           document ? document : "");
     if (document)
         send(client->socket, text, (size_t)length, MSG_DONTWAIT | MSG_NOSIGNAL);

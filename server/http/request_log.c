@@ -23,7 +23,8 @@ void request_log(exchange *self, int64_t nanoseconds, bool is_whole) {
     log_level level = level_of(self, mesh, is_whole);
     if (!log_is_on(level))
         return;
-    char more[256] = "";
+    char more[256] = "", duration[MILLISECONDS_SIZE];
+    write_milliseconds(duration, nanoseconds);
     if (mesh)
         snprintf(more, sizeof more, ",\"type\":\"%s\",\"cache\":\"%s\",\"bytes\":%zu",
                  mesh->result->form.type, cache_outcome_name(mesh->outcome), mesh->result->size);
@@ -31,7 +32,7 @@ void request_log(exchange *self, int64_t nanoseconds, bool is_whole) {
         snprintf(more, sizeof more, ",\"items\":%zu", self->work.ticket_count);
     log_members(level,
                 "\"message\":\"request\",\"request_id\":\"%s\",\"route\":\"%s\",\"status\":%u,"
-                "\"duration_ms\":%.3f%s%s",
-                request_id(self), route_name(self->target.kind), self->status,
-                (double)nanoseconds / MILLISECOND, more, is_whole ? "" : ",\"aborted\":true");
+                "\"duration_ms\":%s%s%s",
+                request_id(self), route_name(self->target.kind), self->status, duration, more,
+                is_whole ? "" : ",\"aborted\":true");
 }

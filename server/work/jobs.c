@@ -8,8 +8,10 @@
 #include "server/base/clock.h"
 #include "server/work/key_table.h"
 
-// A few milliseconds of work: a terrain of 256 by 256 cells.
-enum { LARGEST_SMALL_JOB = 16 << 20 };
+enum {
+    LARGEST_SMALL_JOB = 16 << 20, // in bytes; a few milliseconds of work
+    LARGEST_TINY_JOB = 512, // in triangles; about as long as the way to a worker and back takes
+};
 
 struct jobs {
     pthread_mutex_t lock; // taken before the pool's
@@ -222,6 +224,10 @@ lane_name jobs_lane(const meshd_spec *spec) {
     return meshd_spec_describe(spec)->memory <= LARGEST_SMALL_JOB ? LANE_SMALL : LANE_LARGE;
 }
 
+bool jobs_is_tiny(const meshd_spec *spec) {
+    return meshd_spec_describe(spec)->work <= LARGEST_TINY_JOB && jobs_lane(spec) == LANE_SMALL;
+}
+
 static job *start_job(jobs *self, ticket *wish, body *source, pool_entry entry) {
     double memory = meshd_spec_describe(wish->spec)->memory;
     if (memory > (double)self->memory->largest_job) {
@@ -233,16 +239,19 @@ static job *start_job(jobs *self, ticket *wish, body *source, pool_entry entry) 
         problem_no_memory(&wish->failure);
         return NULL;
     }
+    int64_t now = clock_now();
     *work = (job){.task = {.run = run_job,
                            .cancelled = job_is_cancelled,
                            .lane = jobs_lane(wish->spec),
-                           .memory = (size_t)memory},
+                           .memory = (size_t)memory,
+                           .queued_at = now},
                   .owner = self,
                   .spec = wish->spec,
                   .source = source,
-                  .stage_start = clock_now()};
+                  .stage_start = now};
+    list_init(&work->task.link);
     // The worker starts by taking the lock that the caller holds, so the rest is in time.
-    if (!pool_submit(self->workers, &work->task, entry)) {
+    if (!wish->bench && !pool_submit(self->workers, &work->task, entry)) {
         free(work);
         problem_queue_full(&wish->failure);
         return NULL;
@@ -282,7 +291,11 @@ bool jobs_request(jobs *self, ticket *wish, pool_entry entry) {
         work->waiter_count++;
     }
     self->figures.outcomes[wish->outcome] += !wish->failure.status;
+    // Once the lock is open, a job that is not this thread's may settle the ticket and be gone.
+    workbench *bench = work && !wish->spec ? wish->bench : NULL;
     pthread_mutex_unlock(&self->lock);
+    if (bench)
+        workbench_run(bench, &work->task, work->stage_start);
     return !work;
 }
 

@@ -15,6 +15,7 @@ typedef struct jobs jobs;
 typedef struct ticket {
     meshd_spec *spec; // a new job takes it over and leaves NULL
     meshd_coding coding;
+    workbench *bench; // optional: a new job runs here, before jobs_request returns
     void (*settled)(struct ticket *);
     void *owner;
 
@@ -39,8 +40,10 @@ jobs *jobs_new(pool *workers, memory_plan *memory, int64_t time_limit);
 void jobs_free(jobs *self);
 
 lane_name jobs_lane(const meshd_spec *spec);
+// Whether it is quicker to build than to hand to a worker.
+bool jobs_is_tiny(const meshd_spec *spec);
 
-// True if the ticket is settled at once. Otherwise a worker calls its `settled`.
+// True if the ticket is settled at once. Otherwise its job calls its `settled`.
 bool jobs_request(jobs *self, ticket *wish, pool_entry entry);
 // True if the ticket was still waiting: it will not be settled. A job stops with its last waiter.
 bool jobs_withdraw(jobs *self, ticket *wish);

@@ -2,22 +2,7 @@
 #ifndef SERVER_WORK_LANE_H
 #define SERVER_WORK_LANE_H
 
-#include "server/base/list.h"
 #include "server/work/workbench.h"
-
-typedef enum lane_name { LANE_SMALL, LANE_LARGE, LANE_COUNT } lane_name;
-
-typedef struct pool_task {
-    // May free the task. True if it ran to its end, so that its time says something of its like.
-    bool (*run)(struct pool_task *task, workbench *bench);
-    // Optional. Polled from any thread while `run` is inside the core.
-    bool (*cancelled)(struct pool_task *task);
-    lane_name lane;
-    size_t memory; // an estimate, which also stands for its time
-
-    int64_t queued_at;
-    list link;
-} pool_task;
 
 // Starts zeroed, but for `tasks`.
 typedef struct lane {

@@ -25,7 +25,8 @@ static void bound_heaps(size_t slack_per_thread) {
 
 bool memory_plan_make(memory_plan *plan, const config *settings, size_t worker_threads) {
     size_t limit = settings->memory_limit, threads = worker_threads + settings->io_threads;
-    size_t program = PROGRAM_BYTES + threads * THREAD_BYTES;
+    size_t program =
+        PROGRAM_BYTES + threads * THREAD_BYTES + settings->io_threads * TINY_JOB_MEMORY;
     if (limit < 2 * program)
         return log_failure("--memory-limit is %zu MiB; %zu threads need at least %zu MiB",
                            limit / MEBIBYTE, threads, 2 * program / MEBIBYTE);

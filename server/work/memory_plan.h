@@ -5,6 +5,9 @@
 #include "server/base/budget.h"
 #include "server/config.h"
 
+// Each loop has a workspace of this size.
+enum { TINY_JOB_MEMORY = 1 << 20 };
+
 typedef struct memory_plan {
     budget shared;
     size_t resting;     // what the program, its warm workspaces and its spare pages may hold

@@ -98,29 +98,32 @@ static bool settle_from_memo(order *self, const representation *known) {
     return true;
 }
 
-static bool place_here(order *self, memo *recent) {
+static bool place_here(order *self, memo *recent, workbench *bench) {
     // Fields change what a text means.
     meshd_piece text = {self->upload.data, self->field_count ? 0 : self->upload.size};
     if (settle_from_memo(self, memo_recall(recent, text, self->wanted_coding)))
         return true;
     if (!self->tickets && !order_read(self, NULL))
         return true;
+    ticket *wish = &self->only_ticket;
+    if (wish->spec && jobs_is_tiny(wish->spec))
+        wish->bench = bench;
     size_t settled = request_tickets(self);
     if (atomic_fetch_sub(&self->unsettled, settled) != settled)
         return false;
-    if (self->only_ticket.result)
-        memo_note(recent, text, self->wanted_coding, &self->only_ticket.result->form);
+    if (wish->result && wish->outcome == CACHE_HIT)
+        memo_note(recent, text, self->wanted_coding, &wish->result->form);
     return true;
 }
 
-bool order_place(order *self, memo *recent) {
+bool order_place(order *self, memo *recent, workbench *bench) {
     pthread_mutex_init(&self->lock, NULL);
     atomic_init(&self->unsettled, 1);
     self->read_on_worker = self->is_batch || self->multipart_type ||
                            self->upload.size > MAX_UPLOAD_READ_IN_PLACE ||
                            (self->upload.size > 0 && self->upload_coding != MESHD_IDENTITY);
     if (!self->read_on_worker)
-        return place_here(self, recent);
+        return place_here(self, recent, bench);
     size_t size = self->upload.size;
     self->reading = (pool_task){
         .run = read_on_worker,

@@ -48,8 +48,9 @@ bool order_read(order *self, workbench *bench);
 ticket *order_use_one_ticket(order *self);
 
 // Reads the order unless that is done, and requests its tickets. True if it is finished at
-// once; otherwise `finished` is called, once. `recent` is the calling thread's.
-bool order_place(order *self, memo *recent);
+// once; otherwise `finished` is called, once. `recent` is the calling thread's, and so is the bench
+// for a tiny job, which may be NULL.
+bool order_place(order *self, memo *recent, workbench *bench);
 
 // Fails what is still waiting with 504, so that `finished` comes soon. Call at most once.
 void order_cancel(order *self);

@@ -7,10 +7,13 @@
 
 #include "server/base/clock.h"
 
-// Any thread may free memory and none says so, so a task that lacks it is looked at this often.
-#define MEMORY_RECHECK (2 * MILLISECOND)
-// Then, unless a running task will give some back, it starts with what there is.
+// A worker that waits for something that nobody announces, such as free memory, looks this often.
+#define RECHECK (2 * MILLISECOND)
+// Then a task that lacks memory starts with what there is, unless a running one will give some
+// back.
 #define MEMORY_PATIENCE SECOND
+// Small tasks count as moving for this long after an ordinary worker has taken one.
+#define SMALL_TASK_TIME (20 * MILLISECOND)
 
 typedef struct worker {
     pool *owner;
@@ -19,7 +22,7 @@ typedef struct worker {
     pthread_cond_t woken;
     list idle_link;
     workbench bench;
-    pool_task *task;
+    lane_name lane;     // of its task
     int64_t started_at; // 0 between tasks
 } worker;
 
@@ -61,7 +64,7 @@ static void wake_for(pool *self, lane_name name) {
 
 // ---- Lending threads
 
-// Called and returns with the lock held.
+// These two are called and return with the lock held.
 static void run_share(pool *self, loan *work) {
     size_t index = work->started++;
     if (work->started == work->count)
@@ -71,6 +74,14 @@ static void run_share(pool *self, loan *work) {
     pthread_mutex_lock(&self->lock);
     if (++work->finished == work->count)
         pthread_cond_signal(&work->all_finished);
+}
+
+static void help(worker *runner) {
+    pool *self = runner->owner;
+    runner->lane = LANE_LARGE;
+    runner->started_at = clock_now();
+    run_share(self, CONTAINER_OF(self->loans.next, loan, link));
+    runner->started_at = 0;
 }
 
 void pool_parallel_for(pool *self, size_t count, meshd_task *task, void *data) {
@@ -91,22 +102,20 @@ void pool_parallel_for(pool *self, size_t count, meshd_task *task, void *data) {
 }
 
 static void lend_workers(void *user, size_t count, meshd_task *task, void *data) {
-    pool_parallel_for(((worker *)user)->owner, count, task, data);
+    pool_parallel_for(CONTAINER_OF(user, worker, bench)->owner, count, task, data);
 }
 
 // ---- Running tasks
 
-static bool task_is_cancelled(void *user) {
-    worker *runner = user;
-    pool_task *task = runner->task;
-    if (!task->cancelled)
-        return false;
-    if (task->cancelled(task))
-        return true;
-    if (runner->is_express &&
-        clock_now() - runner->started_at > runner->owner->settings.express_time)
-        runner->bench.overran = true;
-    return runner->bench.overran;
+// Whether an ordinary worker is free, or has lately taken a small task. Express workers stand by
+// meanwhile, so that no more threads than --workers compete for the CPUs.
+static bool small_tasks_are_moving(const pool *self) {
+    int64_t lately = clock_now() - SMALL_TASK_TIME;
+    for (const worker *other = self->workers; other < self->workers + self->settings.workers;
+         other++)
+        if (!other->started_at || (other->lane == LANE_SMALL && other->started_at > lately))
+            return true;
+    return false;
 }
 
 // What a worker has to reclaim or wait for.
@@ -118,7 +127,7 @@ typedef struct shortage {
 static bool grant_memory(worker *runner, lane *queue, shortage *lack) {
     pool *self = runner->owner;
     workbench *bench = &runner->bench;
-    size_t memory = lane_first(queue)->memory, wanted = memory - MIN(memory, bench->plan->own);
+    size_t memory = lane_first(queue)->memory, wanted = memory - MIN(memory, bench->own);
     bench->is_short = !charge_try(&bench->extra, wanted);
     if (!bench->is_short) {
         queue->short_since = 0;
@@ -156,16 +165,14 @@ static void run_task(worker *runner, pool_task *task) {
     size_t *busy = runner->is_express ? &self->busy_express : &self->busy, memory = task->memory;
     lane *queue = &self->lanes[task->lane];
     ++*busy;
-    runner->task = task;
-    runner->started_at = clock_now();
+    runner->lane = task->lane;
+    int64_t now = runner->started_at = clock_now();
     // This worker may have been woken for another task than the one that it took.
     for (lane_name name = 0; name < LANE_COUNT; name++)
         if (self->lanes[name].count)
             wake_for(self, name);
     pthread_mutex_unlock(&self->lock);
-    workbench_open(&runner->bench);
-    bool is_typical = task->run(task, &runner->bench);
-    workbench_close(&runner->bench);
+    bool is_typical = workbench_run(&runner->bench, task, now);
     pthread_mutex_lock(&self->lock);
     if (is_typical)
         lane_learn(queue, memory, clock_now() - runner->started_at);
@@ -183,13 +190,17 @@ static bool reclaim_memory(worker *runner, shortage lack) {
     return freed;
 }
 
+static void wait_to_recheck(worker *runner) {
+    int64_t until = clock_now() + RECHECK;
+    pthread_cond_clockwait(&runner->woken, &runner->owner->lock, CLOCK_MONOTONIC,
+                           &(struct timespec){until / SECOND, until % SECOND});
+}
+
 static void sleep_until_woken(worker *runner, bool lacks_memory) {
     pool *self = runner->owner;
     list_append(runner->is_express ? &self->idle_express : &self->idle, &runner->idle_link);
-    int64_t recheck = lacks_memory ? clock_now() + MEMORY_RECHECK : 0;
     if (lacks_memory)
-        pthread_cond_clockwait(&runner->woken, &self->lock, CLOCK_MONOTONIC,
-                               &(struct timespec){recheck / SECOND, recheck % SECOND});
+        wait_to_recheck(runner);
     else
         pthread_cond_wait(&runner->woken, &self->lock);
     list_remove(&runner->idle_link);
@@ -206,12 +217,16 @@ static void *work_until_stopped(void *argument) {
     pthread_setname_np(pthread_self(), runner->is_express ? "meshd-express" : "meshd-worker");
     pthread_mutex_lock(&self->lock);
     while (!self->stopping || has_work(self)) {
+        if (runner->is_express && self->lanes[LANE_SMALL].count && small_tasks_are_moving(self)) {
+            wait_to_recheck(runner);
+            continue;
+        }
         shortage lack = {0};
         pool_task *task = take_task(runner, &lack);
         if (task)
             run_task(runner, task);
         else if (!runner->is_express && !list_is_empty(&self->loans))
-            run_share(self, CONTAINER_OF(self->loans.next, loan, link));
+            help(runner);
         else if (!lack.bytes || !reclaim_memory(runner, lack))
             sleep_until_woken(runner, lack.bytes);
     }
@@ -224,23 +239,22 @@ static void *work_until_stopped(void *argument) {
 
 static bool start_worker(pool *self, worker *runner, bool is_express, meshd_error *error) {
     memory_plan *memory = self->settings.memory;
-    *runner =
-        (worker){.owner = self,
-                 .is_express = is_express,
-                 .woken = PTHREAD_COND_INITIALIZER,
-                 .bench = {.plan = memory, .extra = {memory ? &memory->shared : NULL, FOR_JOBS}}};
-    meshd_settings settings = {.user = runner,
-                               .cancelled = task_is_cancelled,
-                               .parallel_for = lend_workers,
+    *runner = (worker){.owner = self,
+                       .is_express = is_express,
+                       .woken = PTHREAD_COND_INITIALIZER,
+                       .bench = {.plan = memory,
+                                 .own = memory ? memory->own : 0,
+                                 .time_allowed = is_express ? self->settings.express_time : 0,
+                                 .retry_lane = LANE_LARGE}};
+    meshd_settings settings = {.parallel_for = lend_workers,
                                .threads = is_express ? 1 : self->settings.workers,
                                .kernels = self->settings.kernels,
                                .warm_memory = memory ? memory->warm : 0};
-    runner->bench.workspace = meshd_workspace_new(&settings, error);
-    if (!runner->bench.workspace)
+    if (!workbench_open(&runner->bench, settings, error))
         return false;
     if (pthread_create(&runner->thread, NULL, work_until_stopped, runner) == 0)
         return true;
-    meshd_workspace_free(runner->bench.workspace);
+    workbench_close(&runner->bench);
     *error = (meshd_error){MESHD_NO_MEMORY, "Cannot start a worker thread."};
     return false;
 }
@@ -276,7 +290,7 @@ void pool_free(pool *self) {
     pthread_mutex_unlock(&self->lock);
     for (size_t i = 0; i < self->thread_count; i++) {
         pthread_join(self->workers[i].thread, NULL);
-        meshd_workspace_free(self->workers[i].bench.workspace);
+        workbench_close(&self->workers[i].bench);
     }
     pthread_mutex_destroy(&self->lock);
     free(self);
@@ -324,10 +338,10 @@ bool pool_should_retry(const pool_task *task, const workbench *bench, problem *f
 void pool_retry(pool *self, pool_task *task, const workbench *bench) {
     pthread_mutex_lock(&self->lock);
     if (!bench->overran)
-        task->memory = MIN(bench->plan->largest_job, 3 * MAX(task->memory, bench->plan->own));
-    task->lane = LANE_LARGE;
-    lane_add(&self->lanes[LANE_LARGE], task, true);
-    wake_for(self, LANE_LARGE);
+        task->memory = MIN(bench->plan->largest_job, 3 * MAX(task->memory, bench->own));
+    task->lane = bench->retry_lane;
+    lane_add(&self->lanes[task->lane], task, true);
+    wake_for(self, task->lane);
     self->retries++;
     pthread_mutex_unlock(&self->lock);
 }

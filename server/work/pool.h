@@ -1,5 +1,5 @@
 // Worker threads behind two bounded queues. Ordinary workers take the oldest task of either, and
-// idle ones help busy ones. Express workers take only small tasks, which so never wait for a large
+// idle ones help busy ones. Express workers take small tasks that would otherwise wait for a long
 // one to end. A task starts only once its memory is granted.
 #ifndef SERVER_WORK_POOL_H
 #define SERVER_WORK_POOL_H
@@ -40,9 +40,10 @@ bool pool_submit(pool *self, pool_task *task, pool_entry entry);
 bool pool_withdraw(pool *self, pool_task *task);
 
 // For a running task that has failed: whether a second try could end better, because it outgrew
-// its memory or its time on an express worker. If no grant would do, `failure` comes to say so.
+// its memory or its time on this bench. If no grant would do, `failure` comes to say so.
 bool pool_should_retry(const pool_task *task, const workbench *bench, problem *failure);
-// Puts it at the front of the large lane, with more memory if it lacked that. It may run at once.
+// Puts it at the front of the bench's retry lane, with more memory if it lacked that. It may run at
+// once.
 void pool_retry(pool *self, pool_task *task, const workbench *bench);
 
 // meshd_settings.parallel_for: the caller takes part, and waits only for calls under way.

@@ -1,19 +1,46 @@
 #include "server/work/workbench.h"
 
-static bool shrink_workspace(workbench *bench, size_t bytes) {
-    size_t room = bench->plan->own + bench->extra.bytes - bench->set_aside;
-    return bytes < room && meshd_workspace_limit(bench->workspace, room - bytes);
+#include "server/base/clock.h"
+
+static bool task_is_cancelled(void *user) {
+    workbench *bench = user;
+    pool_task *task = bench->task;
+    if (!task->cancelled)
+        return false;
+    if (task->cancelled(task))
+        return true;
+    if (bench->time_allowed && clock_has_passed(bench->give_up_at))
+        bench->overran = true;
+    return bench->overran;
 }
 
-void workbench_open(workbench *bench) {
-    bench->set_aside = 0;
-    bench->overran = false;
-    shrink_workspace(bench, 0);
+bool workbench_open(workbench *bench, meshd_settings settings, meshd_error *error) {
+    bench->extra = (charge){bench->plan ? &bench->plan->shared : NULL, FOR_JOBS};
+    settings.user = bench;
+    settings.cancelled = task_is_cancelled;
+    bench->workspace = meshd_workspace_new(&settings, error);
+    return bench->workspace != NULL;
 }
 
 void workbench_close(workbench *bench) {
+    meshd_workspace_free(bench->workspace);
+}
+
+static bool shrink_workspace(workbench *bench, size_t bytes) {
+    size_t room = bench->own + bench->extra.bytes - bench->set_aside;
+    return bytes < room && meshd_workspace_limit(bench->workspace, room - bytes);
+}
+
+bool workbench_run(workbench *bench, pool_task *task, int64_t now) {
+    bench->task = task;
+    bench->give_up_at = now + bench->time_allowed;
+    bench->set_aside = 0;
+    bench->overran = false;
+    shrink_workspace(bench, 0);
+    bool is_typical = task->run(task, bench);
     meshd_workspace_reset(bench->workspace);
     charge_set(&bench->extra, 0);
+    return is_typical;
 }
 
 bool workbench_set_aside(workbench *bench, size_t bytes) {

@@ -41,7 +41,7 @@ for (const order of [
         const again = await post(daemon, SPEC, accepting(coding));
         assert.deepEqual(again.body, replies[coding].body);
         assert.equal(again.headers.etag, replies.identity.headers.etag);
-        assert.match(again.headers['server-timing'], /compress;dur=0$/);
+        assert.match(again.headers['server-timing'], /compress;dur=0\.000$/);
       }
       const { generations_total, cache_entries } = await metrics(daemon);
       assert.deepEqual([generations_total, cache_entries], [1, 1]);

@@ -18,6 +18,7 @@ typedef struct rig {
     memory_plan memory;
     pool *workers;
     jobs *meshes;
+    workbench *bench; // for the next tickets
     pool_task gate;
     sem_t gate_reached, gate_opened, settled;
     ticket tickets[MAX_TICKETS];
@@ -72,7 +73,8 @@ static ticket *request(rig *self, int segments, meshd_coding coding) {
     char json[64];
     snprintf(json, sizeof json, "{\"type\":\"plane\",\"segments\":%d}", segments);
     ticket *wish = &self->tickets[self->ticket_count++];
-    *wish = (ticket){.coding = coding, .settled = note_settled, .owner = self};
+    *wish =
+        (ticket){.coding = coding, .bench = self->bench, .settled = note_settled, .owner = self};
     wish->spec = meshd_spec_parse(&(meshd_input){json, strlen(json)}, &wish->failure.error);
     assert_non_null(wish->spec);
     self->waiting += !jobs_request(self->meshes, wish, POOL_NEW);
@@ -147,6 +149,23 @@ static void a_failure_reaches_every_waiter_and_is_not_kept(void **state) {
     close_rig(self);
 }
 
+static void a_job_on_the_callers_bench_needs_a_worker_only_if_it_outgrows_that(void **state) {
+    (void)state;
+    rig *self = open_rig(60 * SECOND);
+    workbench bench = {&self->memory, TINY_JOB_MEMORY};
+    assert_true(workbench_open(&bench, (meshd_settings){0}, &(meshd_error){0}));
+    self->bench = &bench;
+    ticket *tiny = request(self, 2, MESHD_IDENTITY), *large = request(self, 300, MESHD_IDENTITY);
+    assert_memory_equal(tiny->result->data, "glTF", 4);
+    assert_int_equal(request(self, 2, MESHD_IDENTITY)->outcome, CACHE_HIT);
+    assert_null(large->result);
+    assert_int_equal(pool_measure(self->workers).queued[LANE_SMALL], 1);
+    settle_all(self);
+    assert_true(large->result->size > TINY_JOB_MEMORY);
+    workbench_close(&bench);
+    close_rig(self);
+}
+
 static void count_call(void *calls, size_t index) {
     ((int *)calls)[index]++;
 }
@@ -187,6 +206,7 @@ int main(void) {
         cmocka_unit_test(the_first_waiter_may_leave),
         cmocka_unit_test(a_deserted_job_frees_its_place_in_the_queue),
         cmocka_unit_test(a_failure_reaches_every_waiter_and_is_not_kept),
+        cmocka_unit_test(a_job_on_the_callers_bench_needs_a_worker_only_if_it_outgrows_that),
         cmocka_unit_test(parallel_for_needs_no_free_worker),
         cmocka_unit_test(parallel_for_borrows_an_idle_worker),
     };

@@ -104,6 +104,19 @@ static void a_slow_task_leaves_the_express_worker(void **state) {
     assert_int_equal(slow.failure.error.status, MESHD_OK);
 }
 
+static void the_express_worker_steps_in_only_once_small_tasks_stand_still(void **state) {
+    (void)state;
+    site shared;
+    assert_true(site_open(&shared, &SETTINGS));
+    trial holder = {0}, next = {.spec = "{\"type\":\"plane\"}"};
+    int64_t before = clock_now();
+    start(&holder, &shared, LANE_SMALL);
+    start(&next, &shared, LANE_SMALL);
+    assert_true(clock_now() - before >= 20 * MILLISECOND);
+    sem_post(&holder.released);
+    site_close(&shared);
+}
+
 static void a_lane_expects_the_pace_that_it_has_seen(void **state) {
     (void)state;
     lane queue = {0};
@@ -156,6 +169,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_task_that_outgrows_its_estimate_gets_more_up_to_a_bound),
         cmocka_unit_test(a_slow_task_leaves_the_express_worker),
+        cmocka_unit_test(the_express_worker_steps_in_only_once_small_tasks_stand_still),
         cmocka_unit_test(a_lane_expects_the_pace_that_it_has_seen),
         cmocka_unit_test(health_is_red_while_every_worker_is_stuck),
     };
