@@ -58,9 +58,10 @@ meshd_result shape_build(struct job *job, const struct shape *shape, unsigned at
     meshd_result result = {.info = "{}"};
     shape->generator.descriptor->build(job, shape->generator.params, attributes, &result);
     for (size_t i = 0; i < result.mesh_count; i++) {
-        bool spare = mesh_attributes(&result.meshes[i]) & ~attributes;
+        if (!(mesh_attributes(&result.meshes[i]) & ~attributes))
+            continue;
         mesh_keep_attributes(&result.meshes[i], attributes);
-        if (spare && !shape->generator.descriptor->fixed_layout)
+        if (!shape->generator.descriptor->fixed_layout)
             mesh_join_equal(job, &result.meshes[i]);
     }
     if (shape->modifiers.count)

@@ -6,6 +6,7 @@
 
 unsigned mesh_attributes(const meshd_mesh *mesh) {
     unsigned attributes = 0;
+#pragma GCC unroll 6
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
         attributes |= mesh->attributes[a] ? 1U << a : 0;
     return attributes;
@@ -14,17 +15,24 @@ unsigned mesh_attributes(const meshd_mesh *mesh) {
 void mesh_new_vertices(struct job *job, meshd_mesh *mesh, size_t count, unsigned attributes) {
     job_poll(job);
     mesh->vertex_count = (uint32_t)count;
+#pragma GCC unroll 6
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
         mesh->attributes[a] =
             attributes >> a & 1 ? NEW(job, float, count *attribute_width(a)) : NULL;
 }
 
+static void start_mesh(struct job *job, meshd_mesh *mesh, size_t vertex_count, size_t index_count,
+                       unsigned attributes) {
+    *mesh = (meshd_mesh){.name = "", .index_count = (uint32_t)index_count, .submesh_count = 1};
+    mesh_new_vertices(job, mesh, vertex_count, attributes);
+    mesh->indices = NEW(job, uint32_t, index_count);
+    mesh->submeshes = NEW(job, meshd_submesh, 1);
+    *mesh->submeshes = (meshd_submesh){.name = "", .count = mesh->index_count, .material = -1};
+}
+
 meshd_mesh mesh_new(struct job *job, size_t vertex_count, size_t index_count, unsigned attributes) {
-    meshd_mesh mesh = {.name = "", .index_count = (uint32_t)index_count, .submesh_count = 1};
-    mesh_new_vertices(job, &mesh, vertex_count, attributes);
-    mesh.indices = NEW(job, uint32_t, index_count);
-    mesh.submeshes = NEW(job, meshd_submesh, 1);
-    *mesh.submeshes = (meshd_submesh){.name = "", .count = mesh.index_count, .material = -1};
+    meshd_mesh mesh;
+    start_mesh(job, &mesh, vertex_count, index_count, attributes);
     return mesh;
 }
 
@@ -32,7 +40,7 @@ meshd_mesh *result_single(struct job *job, meshd_result *result, size_t vertex_c
                           size_t index_count, unsigned attributes) {
     result->meshes = NEW(job, meshd_mesh, 1);
     result->mesh_count = 1;
-    *result->meshes = mesh_new(job, vertex_count, index_count, attributes);
+    start_mesh(job, result->meshes, vertex_count, index_count, attributes);
     return result->meshes;
 }
 
@@ -61,23 +69,36 @@ void mesh_keep_attributes(meshd_mesh *mesh, unsigned attributes) {
             mesh->attributes[a] = NULL;
 }
 
-static inline void widen(float *min, float *max, float value) {
-    *min = *min < value ? *min : value;
-    *max = *max > value ? *max : value;
+// A run of vertices is read many times faster than their indices are followed. Returns false
+// unless each submesh has a run of its own, after the last one's.
+static bool bound_submeshes_by_runs(struct job *job, const meshd_mesh *mesh) {
+    const struct vertex_kernels *kernels = job->kernels->vertex;
+    size_t taken = 0;
+    for (size_t i = 0; i < mesh->submesh_count; i++) {
+        meshd_submesh *submesh = &mesh->submeshes[i];
+        if (!submesh->count)
+            return false;
+        struct index_range run =
+            kernels->index_range(mesh->indices + submesh->start, submesh->count);
+        if (run.first < taken)
+            return false;
+        taken = (size_t)run.last + 1;
+        kernels->bounds(mesh->attributes[MESHD_POSITION] + 3 * (size_t)run.first, taken - run.first,
+                        submesh->min, submesh->max);
+    }
+    return true;
 }
 
-static void bound_submesh(const meshd_mesh *mesh, meshd_submesh *submesh) {
-    const uint32_t *indices = mesh->indices + submesh->start;
-    float start = submesh->count ? INFINITY : 0;
-    float min[3] = {start, start, start}, max[3] = {0 - start, 0 - start, 0 - start};
-    for (size_t i = 0; i < submesh->count; i++) {
-        const float *point = mesh->attributes[MESHD_POSITION] + 3 * (size_t)indices[i];
-        widen(&min[0], &max[0], point[0]); // spelt out, so that all six stay in registers
-        widen(&min[1], &max[1], point[1]);
-        widen(&min[2], &max[2], point[2]);
+static void bound_submeshes_by_indices(struct job *job, const meshd_mesh *mesh) {
+    for (size_t i = 0; i < mesh->submesh_count; i++) {
+        meshd_submesh *submesh = &mesh->submeshes[i];
+        memset(submesh->min, 0, sizeof submesh->min);
+        memset(submesh->max, 0, sizeof submesh->max);
+        if (submesh->count)
+            job->kernels->vertex->indexed_bounds(
+                mesh->attributes[MESHD_POSITION], mesh->vertex_count - 1,
+                mesh->indices + submesh->start, submesh->count, submesh->min, submesh->max);
     }
-    memcpy(submesh->min, min, sizeof min);
-    memcpy(submesh->max, max, sizeof max);
 }
 
 void mesh_bound(struct job *job, meshd_mesh *mesh) {
@@ -90,10 +111,9 @@ void mesh_bound(struct job *job, meshd_mesh *mesh) {
     if (mesh->submesh_count == 1) {
         memcpy(mesh->submeshes->min, mesh->min, sizeof mesh->min);
         memcpy(mesh->submeshes->max, mesh->max, sizeof mesh->max);
-        return;
+    } else if (!bound_submeshes_by_runs(job, mesh)) {
+        bound_submeshes_by_indices(job, mesh);
     }
-    for (size_t i = 0; i < mesh->submesh_count; i++)
-        bound_submesh(mesh, &mesh->submeshes[i]);
 }
 
 void reverse_triangles(uint32_t *out, const uint32_t *indices, size_t index_count,

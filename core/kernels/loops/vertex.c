@@ -94,44 +94,92 @@ static int32_t ordered(int32_t bits) {
 
 typedef int32_t __attribute__((may_alias)) float_bits;
 
-// Lane k of `low` and `high` takes in value k of `count` runs that start `stride` apart.
-static inline void widen(int32_t *restrict low, int32_t *restrict high, size_t lanes,
-                         const float_bits *bits, size_t stride, size_t count) {
-    for (; count; count--, bits += stride) {
+// Each of `lanes` lows and highs takes in the float in its place.
+static inline void widen(int32_t *restrict low, int32_t *restrict high, const float_bits *bits,
+                         size_t lanes) {
 #pragma GCC unroll 3 // unrolled whole, a short loop would not become one vector
-        for (size_t k = 0; k < lanes; k++) {
-            int32_t value = ordered(bits[k]);
-            low[k] = value < low[k] ? value : low[k];
-            high[k] = value > high[k] ? value : high[k];
-        }
+    for (size_t k = 0; k < lanes; k++) {
+        int32_t value = ordered(bits[k]);
+        low[k] = value < low[k] ? value : low[k];
+        high[k] = value > high[k] ? value : high[k];
     }
 }
 
-static bool bounds(const float *points, size_t count, float min[3], float max[3]) {
-    enum { RUN = 3 * LANES, FEW = 128 }; // a run is whole points in whole vectors
-    const float_bits *bits = (const float_bits *)points, *last = bits + 3 * (count - 1);
-    // A point at a time reads one value too many, so the last point goes first.
-    int32_t least[4] = {ordered(last[0]), ordered(last[1]), ordered(last[2])};
-    int32_t most[4] = {least[0], least[1], least[2]};
-    size_t runs = count < FEW ? 0 : (count - 1) / LANES;
-    if (runs) {
-        int32_t low[RUN], high[RUN], ends[2 * RUN + 1];
-        for (size_t k = 0; k < RUN; k++)
-            low[k] = high[k] = ordered(bits[k]);
-        widen(low, high, RUN, bits, RUN, runs);
-        for (size_t k = 0; k < RUN; k++)
-            ends[k] = ordered(low[k]), ends[RUN + k] = ordered(high[k]);
-        ends[2 * (size_t)RUN] = 0;
-        widen(least, most, 4, ends, 3, 2 * LANES);
-    }
-    widen(least, most, 4, bits + runs * RUN, 3, count - 1 - runs * LANES);
+// A box of ordered floats. The fourth lanes are padding.
+struct ordered_box {
+    int32_t low[4], high[4];
+};
+
+static inline struct ordered_box box_around(const float_bits *point) {
+    int32_t x = ordered(point[0]), y = ordered(point[1]), z = ordered(point[2]);
+    return (struct ordered_box){{x, y, z}, {x, y, z}};
+}
+
+static inline bool put_box(const struct ordered_box *box, float min[3], float max[3]) {
     bool finite = true;
     for (size_t axis = 0; axis < 3; axis++) {
-        memcpy(&min[axis], &(int32_t){ordered(least[axis])}, sizeof(float));
-        memcpy(&max[axis], &(int32_t){ordered(most[axis])}, sizeof(float));
+        memcpy(&min[axis], &(int32_t){ordered(box->low[axis])}, sizeof(float));
+        memcpy(&max[axis], &(int32_t){ordered(box->high[axis])}, sizeof(float));
         finite = finite && isfinite(min[axis]) && isfinite(max[axis]);
     }
     return finite;
+}
+
+// In a run of LANES points, each lane holds each axis in just one of the three vectors.
+static inline int32_t lane_of_axis(const int32_t *run, int32_t lane, int32_t axis) {
+    int32_t first = run[lane], second = run[LANES + lane], third = run[2 * LANES + lane];
+    return lane % 3 == axis ? first : (lane + (int32_t)LANES) % 3 == axis ? second : third;
+}
+
+static bool bounds(const float *points, size_t count, float min[3], float max[3]) {
+    enum { RUN = 3 * LANES };
+    const float_bits *bits = (const float_bits *)points;
+    // Four lanes read one value past a point, so the last point goes first.
+    struct ordered_box box = box_around(bits + 3 * (count - 1));
+    if (count < LANES) {
+        for (size_t i = 0; i + 1 < count; i++)
+            widen(box.low, box.high, bits + 3 * i, 4);
+        return put_box(&box, min, max);
+    }
+    // The last run overlaps the one before it, in place of a scalar tail.
+    int32_t low[RUN], high[RUN];
+    for (size_t k = 0; k < RUN; k++)
+        low[k] = high[k] = ordered(bits[3 * (count - LANES) + k]);
+    for (size_t i = 0; i + LANES < count; i += LANES)
+        widen(low, high, bits + 3 * i, RUN);
+#pragma GCC unroll 3
+    for (int32_t axis = 0; axis < 3; axis++) {
+        int32_t least = INT32_MAX, most = INT32_MIN;
+#pragma GCC unroll 1
+        for (int32_t lane = 0; lane < (int32_t)LANES; lane++) {
+            int32_t below = lane_of_axis(low, lane, axis), above = lane_of_axis(high, lane, axis);
+            least = below < least ? below : least;
+            most = above > most ? above : most;
+        }
+        box.low[axis] = least;
+        box.high[axis] = most;
+    }
+    return put_box(&box, min, max);
+}
+
+static void indexed_bounds(const float *points, uint32_t last_point, const uint32_t *indices,
+                           size_t count, float min[3], float max[3]) {
+    const float_bits *bits = (const float_bits *)points, *last = bits + 3 * (size_t)last_point;
+    const int32_t padded_last[4] = {last[0], last[1], last[2]};
+    struct ordered_box box = box_around(bits + 3 * (size_t)indices[0]);
+    for (size_t i = 0; i < count; i++)
+        widen(box.low, box.high,
+              indices[i] == last_point ? padded_last : bits + 3 * (size_t)indices[i], 4);
+    put_box(&box, min, max);
+}
+
+static struct index_range index_range(const uint32_t *indices, size_t count) {
+    struct index_range range = {UINT32_MAX, 0};
+    for (size_t i = 0; i < count; i++) {
+        range.first = indices[i] < range.first ? indices[i] : range.first;
+        range.last = indices[i] > range.last ? indices[i] : range.last;
+    }
+    return range;
 }
 
 static inline void put_unit(float *out, float x, float y, float z) {
@@ -196,6 +244,8 @@ KERNEL_TABLE(vertex_kernels) = {
     .ring_rows = ring_rows,
     .place_outline = place_outline,
     .bounds = bounds,
+    .indexed_bounds = indexed_bounds,
+    .index_range = index_range,
     .transform = transform,
     .normalize = normalize,
     .turn_about_y = turn_about_y,
