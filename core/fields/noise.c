@@ -78,7 +78,7 @@ static struct octave new_octave(uint64_t *state, double frequency, double weight
     for (size_t axis = 0; axis < 3; axis++) {
         uint64_t bits = next_random(state);
         octave.seeds[axis] = (uint32_t)bits;
-        octave.shift[axis] = (double)(bits >> 40) * 0x1p-24;
+        octave.shift[axis] = (double)(bits >> (64 - PLACE_BITS)) / (1 << PLACE_BITS);
     }
     return octave;
 }

@@ -6,9 +6,11 @@
 
 enum noise_kind { NOISE_PERLIN, NOISE_SIMPLEX, NOISE_VALUE, NOISE_CELLULAR };
 enum { MOST_OCTAVES = 24, NOISE_BLOCK = 128 };
+// A coordinate becomes a fixed-point number: its cell, which wraps, and its place in the cell.
+enum { CELL_BITS = 28, PLACE_BITS = 23 };
 
 struct octave {
-    double frequency, shift[3];
+    double frequency, shift[3]; // a shift is under one cell, and exact in fixed point
     uint32_t seeds[3];
     float weight;
 };

@@ -15,12 +15,25 @@ struct places {
     float within[3][NOISE_BLOCK];
 };
 
-static void split_block(struct places *restrict places, const struct block *restrict block,
-                        struct octave octave) {
+INLINE void split_block(struct places *restrict places, const struct block *restrict block,
+                        struct octave octave, bool wrap) {
     for (int a = 0; a < (block->dimensions == 2 ? 2 : 3); a++)
         for (size_t i = 0; i < block->vectors * LANES; i++)
-            split_coordinate(block->axes[a][i], &octave, a, &places->keys[a][i],
+            split_coordinate(block->axes[a][i], &octave, a, wrap, &places->keys[a][i],
                              &places->within[a][i]);
+}
+
+// An upper bound. Numbers are compared as their bits, which keep their order and vectorise.
+static double farthest_coordinate(const struct block *block) {
+    int64_t most = 0, bits;
+    for (size_t i = 0; i < block->vectors * LANES; i++) {
+        double sum = fabs(block->axes[0][i]) + fabs(block->axes[1][i]) + fabs(block->axes[2][i]);
+        memcpy(&bits, &sum, sizeof bits);
+        most = bits > most ? bits : most;
+    }
+    double farthest;
+    memcpy(&farthest, &most, sizeof most);
+    return farthest;
 }
 
 INLINE void add_places(struct sample *restrict totals, const struct places *restrict places,
@@ -63,10 +76,14 @@ static void skew_block(struct block *block) {
 static void sum_octaves(struct sample *totals, const struct octave_sum *sum, struct block *block) {
     if (sum->kind == NOISE_SIMPLEX)
         skew_block(block);
+    double farthest = farthest_coordinate(block);
     memset(totals, 0, block->vectors * sizeof *totals);
     for (size_t i = 0; i < sum->count; i++) {
         struct places places;
-        split_block(&places, block, sum->octaves[i]);
+        if (farthest * sum->octaves[i].frequency < FAR_CELLS)
+            split_block(&places, block, sum->octaves[i], false);
+        else
+            split_block(&places, block, sum->octaves[i], true);
         struct weights weights = weights_of(sum, &sum->octaves[i], block->dimensions);
         WITH_CONSTANT_WIDTH(sum->kind + 1, add_kind(totals, &places, block, weights, WIDTH - 1));
     }

@@ -40,8 +40,10 @@ struct sample {
     f32_lanes value, slopes[3];
 };
 
-// What a step of one cell adds to a key.
-static const uint32_t KEY_STEPS[3] = {0x8da6b343, 0xd8163841, 0xcb1ab31f};
+// What a step of one cell adds to a key. As multiples of 16, they wrap with the cells.
+static const uint32_t KEY_STEPS[3] = {0xda6b3430, 0x81638410, 0xb1ab31f0};
+// Odd numbers that scatter bits.
+static const uint32_t MIXERS[3] = {0x8da6b343, 0xd8163841, 0xcb1ab31f};
 
 // Sixteen even directions, none along an axis; and a cube's twelve edges with four repeated.
 static const float GRADIENTS_2D[2][16] = {
@@ -49,15 +51,20 @@ static const float GRADIENTS_2D[2][16] = {
      -.55557f, -.19509f, .19509f, .55557f, .83146f, .98078f},
     {.19509f, .55557f, .83146f, .98078f, .98078f, .83146f, .55557f, .19509f, -.19509f, -.55557f,
      -.83146f, -.98078f, -.98078f, -.83146f, -.55557f, -.19509f}};
-static const float GRADIENTS_3D[3][16] = {{1, -1, 1, -1, 1, -1, 1, -1, 0, 0, 0, 0, 1, -1, 0, 0},
-                                          {1, 1, -1, -1, 0, 0, 0, 0, 1, -1, 1, -1, 1, 1, -1, -1},
-                                          {0, 0, 0, 0, 1, 1, -1, -1, 1, 1, -1, -1, 0, 0, 1, -1}};
+// Each is a half, so that only its top byte is not zero.
+#define EDGE_GRADIENTS(P, M)                                                                       \
+    {{P, M, P, M, P, M, P, M, 0, 0, 0, 0, P, M, 0, 0},                                             \
+     {P, P, M, M, 0, 0, 0, 0, P, M, P, M, P, P, M, M},                                             \
+     {0, 0, 0, 0, P, P, M, M, P, P, M, M, 0, 0, P, M}}
+static const float GRADIENTS_3D[3][16] = EDGE_GRADIENTS(0.5f, -0.5f);
 
 // What brings the largest possible value of a kind to 1.
 INLINE float kind_scale(enum noise_kind kind, int dimensions) {
     if (kind == NOISE_PERLIN)
-        return dimensions == 2 ? 1.4142f : 0.9649f;
-    return kind != NOISE_SIMPLEX ? 1 : dimensions == 2 ? 99.2f : 76.8f;
+        return dimensions == 2 ? 1.4142f : 1.9298f;
+    if (kind == NOISE_SIMPLEX)
+        return dimensions == 2 ? 99.2f : 153.6f;
+    return kind == NOISE_VALUE ? 0x1p-31f : 1;
 }
 
 // Simplex cells are squares or cubes once this share of the coordinates' sum is added to each.
@@ -65,18 +72,25 @@ INLINE double simplex_skew(int dimensions) {
     return dimensions == 2 ? 0.36602540378443865 : 1 / 3.0;
 }
 
-// Splits in double, so that float32 only ever holds the place in a cell. Keys wrap after 2^32
-// cells. Past 2^51 cells the place is meaningless, but still in range.
-INLINE void split_coordinate(double coordinate, const struct octave *octave, int axis,
+// Coordinates of this many cells or more must be wrapped before they are split.
+#define FAR_CELLS 0x1p27
+
+// Adding a large number in double leaves the fixed-point number in the low bits, so that float32
+// only ever holds the place in a cell. Wrapping is exact, and changes nothing for a near point.
+INLINE void split_coordinate(double coordinate, const struct octave *octave, int axis, bool wrap,
                              uint32_t *key, float *within) {
-    double scaled = coordinate * octave->frequency + octave->shift[axis];
-    double rounded = scaled + 0x1.8p52;
-    uint64_t cell;
-    memcpy(&cell, &rounded, sizeof cell);
-    *key = (uint32_t)cell * KEY_STEPS[axis] + octave->seeds[axis];
-    float rest = (float)(scaled - (rounded - 0x1.8p52)) + 0.5f;
-    rest = rest > 0 ? rest : 0;
-    *within = rest < 1 ? rest : 1;
+    const double to_fixed = 0x1.8p52 / (1 << PLACE_BITS), to_periods = 0x1.8p52 * (1 << CELL_BITS);
+    double cells = coordinate * octave->frequency;
+    if (wrap)
+        cells -= (cells + to_periods) - to_periods;
+    cells += to_fixed + octave->shift[axis];
+    uint64_t fixed;
+    memcpy(&fixed, &cells, sizeof fixed);
+    *key = (uint32_t)(fixed >> PLACE_BITS) * KEY_STEPS[axis] + octave->seeds[axis];
+    uint32_t one_to_two = ((uint32_t)fixed & ((1 << PLACE_BITS) - 1)) | 0x3F800000;
+    float place;
+    memcpy(&place, &one_to_two, sizeof place);
+    *within = place - 1;
 }
 
 INLINE f32_lanes all_lanes(float value) {
@@ -137,6 +151,16 @@ INLINE f32_lanes pick(const float table[16], u32_lanes hash) {
 #endif
 }
 
+INLINE f32_lanes pick_gradient(u32_lanes hash, int axis, int dimensions) {
+#if defined(__AVX2__) && !defined(__AVX512F__) // one step in place of three
+    static const uint8_t TOP_BYTES[3][16] = EDGE_GRADIENTS(0x3F, 0xBF);
+    __m256i bytes = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)TOP_BYTES[axis]));
+    if (dimensions == 3)
+        return (f32_lanes)_mm256_shuffle_epi8(bytes, (__m256i)(hash >> 4 | 0x808080));
+#endif
+    return pick(dimensions == 2 ? GRADIENTS_2D[axis] : GRADIENTS_3D[axis], hash);
+}
+
 // Only the top bits are well mixed.
 INLINE u32_lanes hash_key(u32_lanes key) {
     return key * 0x2c1b3c6d;
@@ -145,7 +169,7 @@ INLINE u32_lanes hash_key(u32_lanes key) {
 // A number from -1 to 1 for each axis.
 INLINE f32_lanes random_signed(u32_lanes key, int axis) {
     u32_lanes hash = hash_key(key);
-    hash = (hash ^ hash >> 15) * KEY_STEPS[axis];
+    hash = (hash ^ hash >> 15) * MIXERS[axis];
     return __builtin_convertvector((signed_lanes)hash, f32_lanes) * 0x1p-31f;
 }
 
@@ -153,7 +177,7 @@ INLINE f32_lanes random_signed(u32_lanes key, int axis) {
 INLINE struct sample gradient_plane(u32_lanes key, const f32_lanes offsets[3], int dimensions) {
     struct sample plane = empty_sum();
     EACH_AXIS(a, dimensions) {
-        plane.slopes[a] = pick(dimensions == 2 ? GRADIENTS_2D[a] : GRADIENTS_3D[a], hash_key(key));
+        plane.slopes[a] = pick_gradient(hash_key(key), a, dimensions);
         plane.value += plane.slopes[a] * offsets[a];
     }
     return plane;
@@ -179,8 +203,9 @@ INLINE struct sample fade_between(struct sample from, struct sample to, f32_lane
 
 INLINE struct sample lattice_point(enum noise_kind kind, u32_lanes key, const f32_lanes offsets[3],
                                    int dimensions) {
-    return kind == NOISE_PERLIN ? gradient_plane(key, offsets, dimensions)
-                                : (struct sample){.value = random_signed(key, 0)};
+    if (kind == NOISE_PERLIN)
+        return gradient_plane(key, offsets, dimensions);
+    return (struct sample){__builtin_convertvector((signed_lanes)(hash_key(key) * key), f32_lanes)};
 }
 
 // Perlin and value noise.

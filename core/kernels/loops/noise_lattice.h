@@ -24,15 +24,15 @@ static void place_rows(struct row_places *restrict places, const double *restric
                        struct octave octave, enum noise_kind kind) {
     if (kind == NOISE_SIMPLEX) {
         // The columns bring the octave's shift and seeds.
-        const struct octave plain = {.frequency = octave.frequency, .shift = {-0.5, -0.5}};
+        const struct octave plain = {.frequency = octave.frequency};
         for (int a = 0; a < 2; a++)
             for (size_t j = 0; j < count; j++)
-                split_coordinate(y[j] * (simplex_skew(2) + a), &plain, a, &places->keys[a][j],
+                split_coordinate(y[j] * (simplex_skew(2) + a), &plain, a, true, &places->keys[a][j],
                                  &places->within[a][j]);
         return;
     }
     for (size_t j = 0; j < count; j++) {
-        split_coordinate(y[j], &octave, 1, &places->keys[1][j], &places->within[1][j]);
+        split_coordinate(y[j], &octave, 1, true, &places->keys[1][j], &places->within[1][j]);
         places->fades[j] = FADE(places->within[1][j]);
         places->fade_slopes[j] = FADE_SLOPE(places->within[1][j]);
     }
@@ -47,7 +47,7 @@ INLINE struct place place_columns(const double *x, const struct octave *octave,
         double skew = kind == NOISE_SIMPLEX ? simplex_skew(2) + !a : 1;
 #pragma GCC unroll 1
         for (size_t i = 0; i < LANES; i++)
-            split_coordinate(x[i] * skew, octave, a, &keys[a][i], &within[a][i]);
+            split_coordinate(x[i] * skew, octave, a, true, &keys[a][i], &within[a][i]);
     }
     return (struct place){{*(u32_lanes *)keys[0], *(u32_lanes *)keys[1]},
                           {*(f32_lanes *)within[0], *(f32_lanes *)within[1]}};
