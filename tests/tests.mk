@@ -4,7 +4,8 @@
 # make format          formats all C
 # make conformance     runs public test files from DATA=folder
 # make gallery         renders every example to docs/pictures, and writes docs/reference.md
-# make bench           measures against the peers; ROWS="request encode" picks rows
+# make bench           measures everything; ROWS="types request" and TYPES="plane weld" pick parts
+# make bench-docs      writes the saved results into docs/performance.md and its chart
 # make fuzz            runs each fuzzer for ten minutes; FUZZERS="spec mesh" picks some
 # make stress          overloads a daemon, and watches its memory
 # make browser-test    drives the playground in Chromium
@@ -26,6 +27,7 @@ NODE_MODULES = tests/node_modules/.package-lock.json
 NODE_TEST = node --test --test-reporter=spec
 
 .PHONY: browser-test package-test stress balancer-test kubernetes-test conformance
+.PHONY: bench-programs bench-docs
 .PHONY: test check check-c check-js check-http gallery bench blender-test container-test $(C_TEST_RUNS)
 
 test:
@@ -70,9 +72,14 @@ $(BUILD)/tests/bench/time_core: $(call objects,tests/bench/*.c) $(BUILD)/libmesh
 	$(LINK) -Wl,--wrap=mmap,--wrap=munmap -o $@ $^ $(CORE_LIBS)
 
 bench:
-	@$(MAKE) deps PACKAGES="test bench"
-	@$(MAKE) $(BUILD)/meshd $(BUILD)/tests/bench/time_core $(NODE_MODULES)
+	@$(MAKE) deps PACKAGES="test bench csharp"
+	@$(MAKE) bench-programs
 	node tests/bench/bench.mjs $(ROWS)
+
+bench-programs: $(BUILD)/meshd $(BUILD)/tests/bench/time_core client-timers $(NODE_MODULES)
+
+bench-docs: $(NODE_MODULES)
+	node tests/bench/report/publish.mjs
 
 blender-test:
 	@$(MAKE) deps PACKAGES="test blender"

@@ -1,43 +1,43 @@
-// Prints a Markdown table of meshd beside its peers: node bench.mjs [ROW ...]
+// Measures meshd, prints Markdown tables and saves the results: [SEED=number] [TYPES="name ..."] node bench.mjs [PART ...]
 //
-// A module in rows/ yields {what, unit, ours, peerName, peer}, where `ours` and `peer` are {value, bytes},
-// with its target if it has one: `factor` times better than the peer and perhaps `noLarger`, or under `ceiling`,
-// or `atMost` so many times the peer's time.
-import { readdirSync } from 'node:fs';
-import { cpus } from 'node:os';
-import { basename } from 'node:path';
+// The parts are the survey of the whole registry, in survey/, and the comparisons with peers, in rows/.
+import { CHOSEN, isChosen } from './cases/cases.mjs';
+import { SEED } from './random.mjs';
+import { missesOf, slowestOf } from './report/ranking.mjs';
+import { cellsOf, markdownOf } from './report/tables.mjs';
+import { MACHINE, moduleOf, ROWS, saveResults, SURVEYS } from './results.mjs';
 
-const ROWS = readdirSync(new URL('rows', import.meta.url)).map((file) => basename(file, '.mjs'));
-const COLUMNS = { What: 40, meshd: 10, Bytes: 9, Peer: 22, "Peer's": 10, "Peer's bytes": 12, Ratio: 7, Target: 14, Result: 6 };
+const SLOWEST_SHOWN = 8;
 
-const figure = (number) => number.toLocaleString('en-US', { maximumSignificantDigits: 3 });
-const printLine = (cells) => console.log(`| ${Object.values(COLUMNS).map((width, i) => (cells[i] ?? '').padEnd(width)).join(' | ')} |`);
+const print = (lines) => lines.length > 0 && console.log(`${markdownOf(lines, { aligned: true })}\n`);
 
-function verdictOf({ ours, peer, factor, noLarger, ceiling, atMost, unit }, ratio) {
-  const result = (met) => (met ? 'met' : 'missed');
-  if (ceiling) return [`under ${ceiling} ${unit}`, result(ours.value < ceiling)];
-  if (atMost) return [`at most ${atMost}×`, result(ratio <= atMost)];
-  if (factor) return [`${factor}×${noLarger ? ', no larger' : ''}`, result(ratio >= factor && (!noLarger || ours.bytes <= peer.bytes))];
-  return [];
+async function runPart(name) {
+  const module = await moduleOf(name), records = [], start = performance.now();
+  console.log(`## ${name}\n`);
+  for await (const record of module.default()) records.push(record);
+  saveResults(name, records, ({ subject }) => subject && !isChosen(subject));
+  print(module.details ? records.map((record) => cellsOf(module.details, record)) : module.summary(records));
+  console.log(`It took ${Math.round((performance.now() - start) / 1000)} s.\n`);
+  return { module, records };
 }
 
-function cellsOf(row) {
-  const { what, unit, ours, peerName, peer } = row;
-  const ratio = peer && (unit === '/s' || row.atMost ? ours.value / peer.value : peer.value / ours.value);
-  const side = (run) => [run && `${figure(run.value)} ${unit}`, run?.bytes ? run.bytes.toLocaleString('en-US') : ''];
-  return [what, ...side(ours), peerName, ...side(peer), ratio && `${figure(ratio)}×`, ...verdictOf(row, ratio)];
-}
-
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : ROWS;
-if (!chosen.every((name) => ROWS.includes(name))) {
-  console.error(`The rows are: ${ROWS.join(' ')}`);
+const all = [...SURVEYS, ...ROWS], named = process.argv.slice(2);
+if (!named.every((name) => all.includes(name))) {
+  console.error(`The parts are: ${all.join(' ')}`);
   process.exit(2);
 }
 
-console.log(`${cpus()[0].model}, ${cpus().length} CPUs, Node ${process.version}\n`);
-printLine(Object.keys(COLUMNS));
-printLine(Object.values(COLUMNS).map((width) => '-'.repeat(width)));
-for (const name of chosen) {
-  const { default: measure } = await import(`./rows/${name}.mjs`);
-  for await (const row of measure()) printLine(cellsOf(row));
+console.log(`${MACHINE}, SEED=${SEED}\n`);
+const parts = [];
+for (const name of named.length > 0 ? named : CHOSEN.length > 0 ? SURVEYS : all) {
+  try {
+    parts.push(await runPart(name));
+  } catch (error) {
+    console.error(`${name} failed: ${error.stack}\n`);
+    process.exitCode = 1;
+  }
 }
+print(slowestOf(parts, SLOWEST_SHOWN));
+print(missesOf(parts));
+// A part that failed may have left its daemon running.
+process.stdout.write('', () => process.exit());

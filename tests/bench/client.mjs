@@ -24,19 +24,26 @@ export async function connectClient(port) {
   await once(socket, 'connect');
   socket.on('close', () => reply?.reject(new Error('the daemon closed the connection')));
 
-  return {
-    close: () => socket.destroy(),
-    // Gives the milliseconds from sending to the body's last byte, the body's size and the reply's head.
-    post(spec, coding) {
-      const body = JSON.stringify(spec);
-      const message = Buffer.from(
-        `POST /v1/mesh HTTP/1.1\r\nHost: bench\r\nAccept-Encoding: ${coding}\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
-      );
-      return new Promise((resolve, reject) => {
+  // The function that this returns sends the request, which must succeed. It gives the milliseconds
+  // from sending to the body's last byte, the body's size and the reply's head.
+  function prepare({ path = '/v1/mesh', headers = {}, body }) {
+    const content = Buffer.from(body ?? ''), fields = { Host: 'bench', ...headers, 'Content-Length': content.length };
+    const lines = [`${body ? 'POST' : 'GET'} ${path} HTTP/1.1`, ...Object.entries(fields).map((field) => field.join(': '))];
+    const message = Buffer.concat([Buffer.from(`${lines.join('\r\n')}\r\n\r\n`), content]);
+    return async () => {
+      const outcome = await new Promise((resolve, reject) => {
         reply = { resolve, reject, head: '', received: 0, start: performance.now() };
         socket.write(message);
       });
-    },
+      assert.match(outcome.head, /^HTTP\/1.1 200 /);
+      return outcome;
+    };
+  }
+
+  return {
+    prepare,
+    post: (spec, coding) => prepare({ body: JSON.stringify(spec), headers: { 'Accept-Encoding': coding } })(),
+    close: () => socket.destroy(),
   };
 }
 
@@ -46,7 +53,6 @@ export async function timeMisses(daemon, specOf, output, coding) {
   let sent = 0;
   return medianRun(async () => {
     const reply = await client.post({ ...specOf(SIZE + 1e-5 * sent++), output }, coding);
-    assert.match(reply.head, /^HTTP\/1.1 200 /);
     assert.match(reply.head, /^x-cache: miss/im);
     assert.equal(/^content-encoding: (\w+)/im.exec(reply.head)?.[1] ?? 'identity', coding);
     return reply;

@@ -1,11 +1,11 @@
 // The shapes to time, each with the peers that build the same triangles.
 // `spec` and the peers take a size, so that each request can differ from all before it.
-import { randomInt } from 'node:crypto';
 import icomesh from 'icomesh';
 import { IcosahedronGeometry, PlaneGeometry } from 'three';
+import { between, wholeBetween } from './random.mjs';
 
-export const SEGMENTS = [randomInt(240, 273), randomInt(240, 273)];
-export const SIZE = 1 + Math.random();
+export const SEGMENTS = ['x', 'z'].map((axis) => wholeBetween(`segments ${axis}`, 240, 272));
+export const SIZE = between('size', 1, 2);
 // Only this level is near 81,920 triangles: the next ones have a quarter and four times as many.
 const SUBDIVISIONS = 6;
 

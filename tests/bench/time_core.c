@@ -1,4 +1,5 @@
-// Times the library on the spec read from standard input, and prints one JSON object. Each stage has
+// Times the library on the spec read from standard input, and prints one JSON object. Each stage
+// has
 //
 //   ms     its median time
 //   peak   the workspace's peak so far, plus the most that this stage held on the heap
@@ -7,12 +8,12 @@
 #include "core/meshd.h"
 #include "tests/bench/heap.h"
 #include "tests/bench/peer_codec.h"
+#include "tests/bench/stopwatch.h"
 
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const char USAGE[] =
@@ -22,7 +23,7 @@ static const char USAGE[] =
     "  -z     compresses with zstd in place of gzip\n"
     "  -f     sets a parameter to a file's bytes, as a multipart form does";
 
-enum { LEAST_RUNS = 4, MOST_RUNS = 20001, MOST_FIELDS = 8, COPY_RUNS = 7 };
+enum { MOST_FIELDS = 8, COPY_RUNS = 4 };
 enum stage { PARSE, BUILD, ENCODE, COMPRESS, PEER, PEER_QUANTIZED, STAGE_COUNT };
 static const char *const STAGE_NAMES[] = {"parse",    "build", "encode",
                                           "compress", "peer",  "peer-quantized"};
@@ -44,34 +45,6 @@ struct trial {
     size_t bytes[STAGE_COUNT], peaks[STAGE_COUNT];
     double times[STAGE_COUNT][MOST_RUNS];
 };
-
-static double now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-// What one reading of the clock adds to a time, which matters for the smallest shapes.
-static double clock_cost(void) {
-    double least = 1;
-    for (int i = 0; i < 1000; i++) {
-        double start = now_ms(), cost = now_ms() - start;
-        least = cost < least ? cost : least;
-    }
-    return least;
-}
-
-static int compare_times(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-// The first quarter of the runs is the warm-up.
-static double median_time(double *times, size_t runs) {
-    size_t skipped = runs / 4, counted = runs - skipped;
-    qsort(times + skipped, counted, sizeof *times, compare_times);
-    return times[skipped + counted / 2];
-}
 
 // Between two buffers whose pages are mapped already.
 static double time_copy(size_t size) {
@@ -125,19 +98,11 @@ static void weigh_stage(struct trial *trial, enum stage stage) {
     trial->peaks[stage] = heap_stop() + meshd_workspace_peak(trial->workspace);
 }
 
-static bool wants_another_run(const struct trial *trial, size_t runs, double elapsed) {
-    if (trial->fixed_runs)
-        return runs < trial->fixed_runs;
-    // One run of a slow job is exact enough.
-    bool too_few = runs == 0 || (runs < LEAST_RUNS && elapsed < 4 * trial->duration);
-    return too_few || (runs < MOST_RUNS && elapsed < trial->duration);
-}
-
 // Returns how many times each stage has. The stages take turns, as they do in a server.
 static size_t time_stages(struct trial *trial) {
     double overhead = clock_cost(), begin = now_ms();
-    size_t runs = 0;
-    for (; wants_another_run(trial, runs, now_ms() - begin); runs++) {
+    size_t runs = 0, fixed = trial->fixed_runs;
+    for (; fixed ? runs < fixed : wants_another_run(runs, begin, trial->duration); runs++) {
         for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
             if (!trial->wanted[stage])
                 continue;

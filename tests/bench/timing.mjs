@@ -1,38 +1,49 @@
-// Each timer gives {value, bytes, triangles}: the run with the median time, in milliseconds.
+// Timers. Most give {value, bytes, triangles}: the run with the median time, in milliseconds.
 import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { MESHD } from '../support/daemon.mjs';
 
-const PHASE_MS = 150;
+const DURATION = 150, LEAST_RUNS = 5;
+
+const built = (path) => join(dirname(MESHD), path);
+const CLIENT_TIMERS = { C: [built('tests/clients/time_bin')], 'C#': ['mono', built('csharp/TimeClient.exe')] };
 
 export const median = (runs) => [...runs].sort((a, b) => a.value - b.value)[runs.length >> 1];
 
-// Calls `measure` for a while to warm up, then for as long again to count.
-export async function medianRun(measure) {
+// Calls `measure` for a while to warm up, then for as long again to count. One run of a slow job is exact enough.
+export async function medianRun(measure, duration = DURATION) {
   const phase = async (leastRuns) => {
-    const runs = [], end = performance.now() + PHASE_MS;
-    while (runs.length < leastRuns || performance.now() < end) runs.push(await measure());
+    const runs = [], start = performance.now(), isWithin = (limit) => performance.now() - start < limit;
+    do runs.push(await measure());
+    while (isWithin(duration) || (runs.length < leastRuns && isWithin(3 * duration)));
     return runs;
   };
-  await phase(4);
-  return median(await phase(7));
+  await phase(1);
+  return median(await phase(LEAST_RUNS));
 }
 
-// `work` returns its {bytes, triangles}.
-export const timeInProcess = (work) => medianRun(() => {
-  const start = performance.now();
-  const outcome = work();
-  return { value: performance.now() - start, ...outcome };
-});
+// `work` returns its {bytes, triangles}, or a promise.
+export const timeInProcess = (work, duration) => medianRun(async () => {
+  const start = performance.now(), outcome = work();
+  const { bytes, triangles } = (outcome instanceof Promise ? await outcome : outcome) ?? {};
+  return { value: performance.now() - start, bytes, triangles };
+}, duration);
 
-// All that time_core.c prints for a spec. `options` are its arguments.
+// All that time_core.c prints for a spec, or for its JSON. `options` are its arguments.
 export function timeStages(spec, options = []) {
-  const program = join(dirname(MESHD), 'tests/bench/time_core');
-  return JSON.parse(execFileSync(program, options, { input: JSON.stringify(spec), encoding: 'utf8', stdio: 'pipe' }));
+  const input = typeof spec === 'string' ? spec : JSON.stringify(spec);
+  return JSON.parse(execFileSync(built('tests/bench/time_core'), options, { input, encoding: 'utf8', stdio: 'pipe' }));
 }
 
 // `stage` is one of time_core.c's.
 export function timeCore(stage, spec) {
-  const { triangles, [stage]: { ms, bytes, peak } } = timeStages(spec, ['-t', PHASE_MS, stage]);
+  const { triangles, [stage]: { ms, bytes, peak } } = timeStages(spec, ['-t', DURATION, stage]);
   return { value: ms, bytes: stage === 'build' ? 0 : bytes, triangles, peak };
+}
+
+// The median milliseconds of a step on each of some files. tests/clients has the programs, which list their steps.
+export function timeClient(language, duration, stepAndFiles) {
+  const [program, ...first] = CLIENT_TIMERS[language];
+  const lines = execFileSync(program, [...first, duration, ...stepAndFiles], { encoding: 'utf8' });
+  return lines.split('\n').filter(Boolean).map(Number);
 }

@@ -1,10 +1,13 @@
-// Prints the milliseconds of one step, a line for each run: TimeClient.exe RUNS STEP ARGUMENTS
-//   inflate FILE, decode FILE, or request URL SPEC
+// Prints the median milliseconds of one step on each file:
+//   TimeClient.exe MS inflate|decode BIN_FILE...
+//   TimeClient.exe MS request URL SPEC_FILE...
 using System;
+using System.Collections.Generic;
 using System.Diagnostics;
 using System.Globalization;
 using System.IO;
 using System.IO.Compression;
+using System.Linq;
 using Meshd;
 
 static class TimeClient
@@ -16,27 +19,40 @@ static class TimeClient
             for (int filled = 0; filled < body.Length;) filled += gzip.Read(body, filled, body.Length - filled);
     }
 
-    static Action StepOf(string name, string[] arguments)
+    static Action StepOf(string name, Client client, string path)
     {
         if (name == "request")
         {
-            var client = new Client(arguments[2]);
-            Spec spec = Spec.Parse(arguments[3]);
+            Spec spec = Spec.Parse(File.ReadAllText(path));
             return () => client.GetAsync(spec).Wait();
         }
-        byte[] file = File.ReadAllBytes(arguments[2]);
+        byte[] file = File.ReadAllBytes(path);
         if (name == "decode") return () => BinReader.Read(file);
         return () => Inflate(file);
     }
 
-    static void Main(string[] arguments)
+    static double MedianTime(Action step, double duration)
     {
-        Action step = StepOf(arguments[1], arguments);
-        for (int run = 0; run < int.Parse(arguments[0]); run++)
+        var times = new List<double>();
+        for (var all = Stopwatch.StartNew(); times.Count == 0 || all.ElapsedMilliseconds < duration;)
         {
             var clock = Stopwatch.StartNew();
             step();
-            Console.WriteLine(clock.Elapsed.TotalMilliseconds.ToString(CultureInfo.InvariantCulture));
+            times.Add(clock.Elapsed.TotalMilliseconds);
+        }
+        times.Sort();
+        return times[times.Count / 2];
+    }
+
+    static void Main(string[] arguments)
+    {
+        double duration = double.Parse(arguments[0], CultureInfo.InvariantCulture);
+        Client client = arguments[1] == "request" ? new Client(arguments[2]) : null;
+        foreach (string path in arguments.Skip(client == null ? 2 : 3))
+        {
+            Action step = StepOf(arguments[1], client, path);
+            MedianTime(step, duration); // the warm-up
+            Console.WriteLine(MedianTime(step, duration).ToString(CultureInfo.InvariantCulture));
         }
         Exit.Now();
     }

@@ -51,14 +51,10 @@ $(CSHARP)/Meshd.Unity.dll: tests/clients/UnityStandIn.cs $(CSHARP)/Meshd.dll \
 		$(wildcard $(UNITY_PACKAGE)/Unity/*.cs $(UNITY_PACKAGE)/Samples~/*/*.cs)
 	$(MCS) -r:$(CSHARP)/Meshd.dll -target:library -out:$@ $(filter %.cs,$^)
 
-# ---- What tests/bench/rows/clients.mjs runs
+# ---- What the benchmark runs
 
 .PHONY: client-timers
-bench: $(if $(filter clients,$(or $(ROWS),clients)),client-timers)
+client-timers: $(BUILD)/tests/clients/time_bin $(CSHARP)/TimeClient.exe
 
-client-timers:
-	@$(MAKE) deps PACKAGES="test csharp"
-	@$(MAKE) $(BUILD)/tests/clients/time_bin $(CSHARP)/TimeClient.exe
-
-$(BUILD)/tests/clients/time_bin: %: %.o $(BIN_READER)
+$(BUILD)/tests/clients/time_bin: %: %.o $(BIN_READER) $(BUILD)/tests/bench/stopwatch.o
 	$(LINK) -o $@ $^ -lz

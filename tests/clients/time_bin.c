@@ -1,17 +1,19 @@
-// Prints the milliseconds of one step, a line for each run: time_bin RUNS inflate|decode FILE
+// Prints the median milliseconds of one step on each file: time_bin MS inflate|decode FILE...
 #include "api/clients/c/meshd_bin.h"
+#include "tests/bench/stopwatch.h"
 
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <zlib.h>
 
-static uint32_t file[1 << 22];
+enum { STORED_SIZE = 2, BODY_SIZE, BODY }; // words of the header
+static uint32_t file[1 << 25];
 
 static bool inflate_body(void) {
-    uint8_t *body = malloc(file[3]);
-    z_stream z = {(uint8_t *)&file[4], file[2], .next_out = body, file[3]};
+    uint8_t *body = malloc(file[BODY_SIZE]);
+    z_stream z = {(uint8_t *)&file[BODY], file[STORED_SIZE], .next_out = body, file[BODY_SIZE]};
     bool done = inflateInit2(&z, 16 + MAX_WBITS) == Z_OK && inflate(&z, Z_FINISH) == Z_STREAM_END;
     inflateEnd(&z);
     free(body);
@@ -25,23 +27,24 @@ static bool decode(size_t size) {
     return done;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return 1e3 * (double)time.tv_sec + 1e-6 * (double)time.tv_nsec;
+static double time_file(const char *path, bool inflates, double duration) {
+    FILE *input = fopen(path, "rb");
+    if (!input)
+        err(1, "%s", path);
+    size_t size = fread(file, 1, sizeof file, input), runs = 0;
+    fclose(input);
+    static double times[MOST_RUNS];
+    for (double begin = now_ms(); wants_another_run(runs, begin, duration); runs++) {
+        double start = now_ms();
+        if (!(inflates ? inflate_body() : decode(size)))
+            errx(1, "%s is damaged", path);
+        times[runs] = now_ms() - start;
+    }
+    return median_time(times, runs);
 }
 
 int main(int argc, char **argv) {
-    FILE *input = argc == 4 ? fopen(argv[3], "rb") : NULL;
-    if (!input)
-        return 2;
-    size_t size = fread(file, 1, sizeof file, input);
-    fclose(input);
-    for (long runs = strtol(argv[1], NULL, 10); runs > 0; runs--) {
-        double start = now();
-        if (!(strcmp(argv[2], "inflate") == 0 ? inflate_body() : decode(size)))
-            return 1;
-        printf("%f\n", now() - start);
-    }
+    for (int i = 3; i < argc; i++)
+        printf("%g\n", time_file(argv[i], strcmp(argv[2], "inflate") == 0, strtod(argv[1], NULL)));
     return 0;
 }

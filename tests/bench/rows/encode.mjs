@@ -1,6 +1,6 @@
 // Encoding `bin`, against meshoptimizer and zstd on the same buffers.
-import { randomInt } from 'node:crypto';
 import { irregularSheet, roughGrid } from '../../support/samples.mjs';
+import { seedFor } from '../random.mjs';
 import { SEGMENTS, SHAPES, SIZE } from '../shapes.mjs';
 import { timeCore } from '../timing.mjs';
 
@@ -8,7 +8,7 @@ const TARGET = { factor: 2, noLarger: true };
 const PEER_STEPS = { lossless: 'peer', quantized: 'peer-quantized' };
 
 export default function* measure() {
-  const seed = randomInt(2 ** 31), [side] = SEGMENTS;
+  const seed = seedFor('encode'), [side] = SEGMENTS;
   const meshes = [
     ...SHAPES.map(({ name, spec }) => ({ name, spec: spec(SIZE), targets: { lossless: TARGET } })),
     // Small cells keep the quantized positions within the peer's 16 bits.

@@ -1,0 +1,35 @@
+// The parts of the benchmark, and their saved results: a file for each under build/bench.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { MESHD } from '../support/daemon.mjs';
+import { SEED } from './random.mjs';
+import * as comparisons from './report/comparisons.mjs';
+
+const FOLDER = join(dirname(MESHD), 'bench');
+
+export const MACHINE = `${cpus()[0].model}, ${cpus().length} CPUs, Node ${process.version}`;
+export const SURVEYS = ['types', 'outputs', 'uploads', 'routes'];
+export const ROWS = readdirSync(new URL('rows', import.meta.url)).map((file) => basename(file, '.mjs'));
+
+// Its default export yields records. `summary` makes a table of them, and `findings` the gaps of one.
+export const moduleOf = async (name) =>
+  (SURVEYS.includes(name) ? import(`./survey/${name}.mjs`) : { ...comparisons, ...await import(`./rows/${name}.mjs`) });
+
+export function scratchFile(name) {
+  mkdirSync(join(FOLDER, 'scratch'), { recursive: true });
+  return join(FOLDER, 'scratch', name);
+}
+
+const fileOf = (name) => join(FOLDER, `${name}.json`);
+
+export const loadResults = (name) => (existsSync(fileOf(name)) ? JSON.parse(readFileSync(fileOf(name), 'utf8')) : { records: [] });
+
+// Of the records saved before, those that `isKept` likes stay, and all keep their order by subject.
+export function saveResults(name, records, isKept) {
+  const earlier = loadResults(name).records, all = [...earlier.filter(isKept), ...records.map((it) => ({ ...it, seed: SEED }))];
+  const subjects = [...new Set([...earlier, ...all].map((it) => it.subject))];
+  all.sort((a, b) => subjects.indexOf(a.subject) - subjects.indexOf(b.subject));
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(fileOf(name), JSON.stringify({ machine: MACHINE, records: all }, null, 1));
+}

@@ -1,0 +1,71 @@
+// Each type and modifier in each format, gzipped unless the format compresses itself.
+import { request } from '../../support/daemon.mjs';
+import { registry, startSurveyDaemon } from '../cases/cases.mjs';
+import { seedFor } from '../random.mjs';
+import { checked, figure, groupsOf, largestOf, medianOf, times } from '../report/tables.mjs';
+import * as rules from './rules.mjs';
+
+const OWN_STAGES = ['encode', 'compress'];
+
+// Each format with each compression that changes its file.
+async function allOutputs({ format: { enum: formats }, compression: { enum: compressions } }) {
+  const daemon = await startSurveyDaemon(), outputs = new Map();
+  for (const output of formats.flatMap((format) => compressions.map((compression) => ({ format, compression })))) {
+    const { status, headers } = await request(daemon, { path: '/v1/mesh', body: { type: 'box', output } });
+    if (status === 200 && !outputs.has(headers.etag)) outputs.set(headers.etag, output);
+  }
+  await daemon.stop();
+  return [...outputs.values()];
+}
+
+function summaryOf(runs) {
+  const { tiny, usual } = runs;
+  return {
+    tiny: 1000 * rules.timeOf(tiny, OWN_STAGES),
+    ...usual && {
+      encode: rules.perTriangle(usual, usual.encode.ms),
+      compress: usual.compress && rules.perTriangle(usual, usual.compress.ms),
+      bytes: (usual.compress ?? usual.encode).bytes / usual.triangles,
+      peak: rules.peakOf(usual, OWN_STAGES) / usual.triangles,
+      copies: rules.timeOf(usual, OWN_STAGES) / Math.max(usual.build.copy, usual.encode.copy),
+    },
+    growth: rules.growthOf(runs, (run) => rules.timeOf(run, OWN_STAGES)),
+    asCopy: rules.growsAsCopy(runs, OWN_STAGES, rules.MOST_GROWTH),
+    memoryGrowth: rules.growthOf(runs, (run) => rules.peakOf(run, OWN_STAGES)),
+    memory: rules.memoryOf(runs, OWN_STAGES),
+    runs,
+  };
+}
+
+export default async function* measure() {
+  const { mainCases, outputRules } = await registry(), outputs = await allOutputs(outputRules);
+  for (const { subject, name, sizes } of mainCases) {
+    // At ten times the size, all the formats would take minutes. Each run draws one for each type.
+    const drawn = outputs[seedFor(`${subject} output`) % outputs.length];
+    for (const output of outputs) {
+      const runs = Object.entries(sizes).filter(([size]) => size !== 'large' || output === drawn).map(([size, job]) => {
+        const run = rules.timeJob({ ...job, triangles: 0 }, size, output);
+        return [size, { ...run, size: run.build.bytes }]; // a format's size is the mesh's, whatever the type's is
+      });
+      const format = output.compression === 'none' ? output.format : `${output.format}, ${output.compression}`;
+      yield { subject, name, format, ...summaryOf(Object.fromEntries(runs)) };
+    }
+  }
+}
+
+const FIGURES = { 'Tiny, µs': 'tiny', Encode: 'encode', Gzip: 'compress', Bytes: 'bytes', 'Peak, bytes': 'peak' };
+
+export const summary = (records) => groupsOf(records, 'format').map((cases) => {
+  const slowest = largestOf(cases, (it) => it.copies);
+  return {
+    Format: slowest.format,
+    ...Object.fromEntries(Object.entries(FIGURES).map(([title, key]) => [title, figure(medianOf(cases, (it) => it[key]))])),
+    Copies: times(medianOf(cases, (it) => it.copies)),
+    'The most': slowest.copies && `${times(slowest.copies)} (${slowest.subject})`,
+    '10× size': checked(largestOf(cases, (it) => it.growth).growth, rules.MOST_GROWTH),
+    Memory: checked(medianOf(cases, (it) => it.memory), rules.MOST_MEMORY),
+  };
+});
+
+export const findings = (it) => [...rules.findingsOf(it, rules.MOST_GROWTH), { kind: 'encode and gzip, in copies', ratio: it.copies }]
+  .map((finding) => ({ what: `${it.format}: ${it.name}`, group: it.format, ...finding }));
