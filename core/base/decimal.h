@@ -13,6 +13,8 @@ char *print_uint(char *out, uint32_t value);
 char *print_float(char *out, float value);
 // A finite value, in digits that read back as the same double.
 char *print_double(char *out, double value);
+// digits / 10^places, for up to 23 places, without zeros at the end of its fraction.
+char *print_fixed(char *out, uint64_t digits, int places);
 
 // Reads a JSON number, correctly rounded. Returns its end, or NULL if there is none at `text`.
 const char *scan_number(const char *text, const char *end, double *value);

@@ -1,8 +1,7 @@
 #include "core/generators/voxel_palette.h"
 
-#include "core/spec/numbers.h"
+#include "core/spec/color.h"
 
-#include <stdio.h>
 #include <string.h>
 
 // Starts like a struct swatch.
@@ -71,13 +70,10 @@ void voxel_palette_check_tiles(struct job *job, const struct array *entries, siz
     }
 }
 
-// By way of a spec's own "#rrggbb", so that both give the same bits.
-static struct entry entry_from_file(struct job *job, const struct vox *vox, size_t material) {
+static struct entry entry_from_file(const struct vox *vox, size_t material) {
     struct entry entry = {"", .transparent = vox->opacities[material] < 1};
-    const uint8_t *color = vox->colors[material];
-    char hex[8];
-    snprintf(hex, sizeof hex, "#%02x%02x%02x", color[0], color[1], color[2]);
-    decode_color(job, &ROWS[1], &(cJSON){.type = cJSON_String, .valuestring = hex}, entry.color);
+    for (size_t part = 0; part < 3; part++)
+        entry.color[part] = linear_from_srgb(vox->colors[material][part]);
     entry.color[3] = vox->opacities[material];
     return entry;
 }
@@ -92,7 +88,7 @@ struct voxel_palette *voxel_palette_new(struct job *job, const struct array *ent
     palette->transparent_count = 0;
     for (size_t i = 0; i < count; i++) {
         struct entry entry = i < entries->count ? ((const struct entry *)entries->data)[i]
-                             : vox              ? entry_from_file(job, vox, i)
+                             : vox              ? entry_from_file(vox, i)
                                                 : (struct entry){"", {1, 1, 1, 1}};
         memcpy(swatches + i * PALETTE_TABLE.size, &entry, PALETTE_TABLE.size);
         struct block *block = &palette->blocks[i];

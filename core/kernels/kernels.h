@@ -21,6 +21,7 @@
     X(terrain, set)                                                                                \
     X(planet, set)                                                                                 \
     X(sdf, set)                                                                                    \
+    X(base64, set)                                                                                 \
     X(codec, set)
 
 #define KERNEL_MEMBER(file, set) const struct file##_kernels *file;

@@ -3,46 +3,80 @@
 #include <nettle/sha2.h>
 #include <string.h>
 
-// Lengths go first, so that no two lists of values give the same bytes.
-static void hash_sized(struct sha256_ctx *hash, const void *data, size_t size) {
-    uint64_t length = size;
-    sha256_update(hash, sizeof length, (const uint8_t *)&length);
-    if (size)
-        sha256_update(hash, size, data);
+// Values gather here, as a call into the hash for each would cost more than hashing it.
+struct hash {
+    struct sha256_ctx state;
+    size_t held;
+    uint8_t buffer[8 * SHA256_BLOCK_SIZE];
+};
+
+static void flush(struct hash *hash) {
+    sha256_update(&hash->state, hash->held, hash->buffer);
+    hash->held = 0;
 }
 
-static void hash_table(struct sha256_ctx *hash, const struct table *table, const char *values);
+static inline void hash_bytes(struct hash *hash, size_t size, const void *data) {
+    if (size > sizeof hash->buffer - hash->held)
+        flush(hash);
+    if (size > sizeof hash->buffer) {
+        sha256_update(&hash->state, size, data);
+    } else if (size) {
+        memcpy(hash->buffer + hash->held, data, size);
+        hash->held += size;
+    }
+}
 
-static void hash_row(struct sha256_ctx *hash, const struct param *row, const void *value) {
+// Seven bits a byte, so that a usual spec fits in few blocks.
+static void hash_count(struct hash *hash, size_t count) {
+    for (; count > 0x7F; count >>= 7)
+        hash_bytes(hash, 1, &(uint8_t){(uint8_t)(count | 0x80)});
+    hash_bytes(hash, 1, &(uint8_t){(uint8_t)count});
+}
+
+// Lengths go first, so that no two lists of values give the same bytes.
+static void hash_sized(struct hash *hash, const void *data, size_t size) {
+    hash_count(hash, size);
+    hash_bytes(hash, size, data);
+}
+
+static void hash_text(struct hash *hash, const char *text) {
+    hash_sized(hash, text, strlen(text));
+}
+
+static void hash_table(struct hash *hash, const struct table *table, const char *values);
+
+static void hash_row(struct hash *hash, const struct param *row, const void *value) {
     const struct array *array = value;
     const struct ring_list *rings = value;
     const struct typed *typed = value;
     switch (row->kind) {
     case PARAM_BOOL:
-        sha256_update(hash, sizeof(bool), value);
+        hash_bytes(hash, sizeof(bool), value);
         break;
     case PARAM_BYTE:
     case PARAM_UINT:
     case PARAM_INT:
     case PARAM_FLOAT:
     case PARAM_DOUBLE:
-    case PARAM_WORD:
-    case PARAM_WORDS:
         if (row->bulk)
             hash_sized(hash, array->data, array->count * number_size(row->kind));
         else
-            sha256_update(hash, param_width(row) * number_size(row->kind), value);
+            hash_bytes(hash, param_width(row) * number_size(row->kind), value);
+        break;
+    case PARAM_WORD:
+    case PARAM_WORDS:
+        hash_count(hash, *(const uint32_t *)value);
         break;
     case PARAM_COLOR:
-        sha256_update(hash, sizeof(float[4]), value);
+        hash_bytes(hash, sizeof(float[4]), value);
         break;
     case PARAM_TEXT:
-        hash_sized(hash, *(const char *const *)value, strlen(*(const char *const *)value));
+        hash_text(hash, *(const char *const *)value);
         break;
     case PARAM_TEXTS:
-        sha256_update(hash, sizeof array->count, (const uint8_t *)&array->count);
+        hash_count(hash, array->count);
         for (size_t i = 0; i < array->count; i++)
-            hash_row(hash, &(struct param){.kind = PARAM_TEXT}, (const char **)array->data + i);
+            hash_text(hash, ((const char **)array->data)[i]);
         break;
     case PARAM_FILE:
         hash_sized(hash, array->data, array->count);
@@ -54,18 +88,18 @@ static void hash_row(struct sha256_ctx *hash, const struct param *row, const voi
         break;
     case PARAM_OBJECT:
         value = row->optional ? *(const void *const *)value : value;
-        sha256_update(hash, 1, &(uint8_t){value != NULL});
+        hash_count(hash, value != NULL);
         if (value)
             hash_table(hash, row->table, value);
         break;
     case PARAM_LIST:
-        sha256_update(hash, sizeof array->count, (const uint8_t *)&array->count);
+        hash_count(hash, array->count);
         for (size_t i = 0; i < array->count; i++)
             hash_table(hash, row->table, (const char *)array->data + i * row->table->size);
         break;
     case PARAM_TYPE:
-        hash_sized(hash, typed->descriptor->name, strlen(typed->descriptor->name));
-        sha256_update(hash, sizeof(uint32_t), (const uint8_t *)&typed->descriptor->revision);
+        hash_text(hash, typed->descriptor->name);
+        hash_count(hash, typed->descriptor->revision);
         hash_table(hash, &typed->descriptor->params, typed->params);
         break;
     case PARAM_IGNORED:
@@ -73,16 +107,18 @@ static void hash_row(struct sha256_ctx *hash, const struct param *row, const voi
     }
 }
 
-static void hash_table(struct sha256_ctx *hash, const struct table *table, const char *values) {
+static void hash_table(struct hash *hash, const struct table *table, const char *values) {
     for (size_t i = 0; i < table->row_count; i++)
         hash_row(hash, &table->rows[i], values + table->rows[i].offset);
 }
 
 void table_key(const struct table *table, const void *values, uint8_t key[MESHD_KEY_SIZE]) {
-    struct sha256_ctx hash;
-    sha256_init(&hash);
+    struct hash hash;
+    sha256_init(&hash.state);
+    hash.held = 0;
     // Formats and shared geometry have no revision of their own; a release stands for them.
-    sha256_update(&hash, sizeof MESHD_VERSION, (const uint8_t *)MESHD_VERSION);
+    hash_text(&hash, MESHD_VERSION);
     hash_table(&hash, table, values);
-    sha256_digest(&hash, MESHD_KEY_SIZE, key);
+    flush(&hash);
+    sha256_digest(&hash.state, MESHD_KEY_SIZE, key);
 }

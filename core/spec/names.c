@@ -5,15 +5,19 @@
 
 enum { LONGEST_NAME = 32 };
 
+static bool is_name_separator(char c) {
+    return c == '_' || c == '-' || c == ' ';
+}
+
 static int folded(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-bool same_name(const char *a, const char *b) {
+bool same_spelt_otherwise(const char *a, const char *b) {
     for (;; a++, b++) {
-        while (*a == '_' || *a == '-' || *a == ' ')
+        while (is_name_separator(*a))
             a++;
-        while (*b == '_' || *b == '-' || *b == ' ')
+        while (is_name_separator(*b))
             b++;
         if (folded(*a) != folded(*b))
             return false;

@@ -4,8 +4,16 @@
 
 #include "core/base/job.h"
 
+bool same_spelt_otherwise(const char *a, const char *b);
+
 // True for `cell_size`, `cellSize`, `CellSize`, `cell-size` and `cell size`.
-bool same_name(const char *a, const char *b);
+static inline bool same_name(const char *a, const char *b) {
+    for (; *a == *b; a++, b++)
+        if (!*a)
+            return true;
+    // Most names differ in a small letter, which settles it.
+    return (*a < 'a' || *b < 'a') && same_spelt_otherwise(a, b);
+}
 
 // Gathers what would have been right in place of `wrong`. Set `wrong`; the rest starts as zero.
 struct choices {

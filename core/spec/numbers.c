@@ -6,24 +6,9 @@
 #include "core/spec/names.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { WIDEST = 4 };
-
-void refuse_node(struct job *job, const cJSON *node, const char *expected) {
-    if (cJSON_IsString(node))
-        job_refuse(job, NULL, "expected %s, not \"%s\"", expected, excerpt(node->valuestring).text);
-    if (cJSON_IsNumber(node))
-        job_refuse(job, NULL, "expected %s, not %.9g", expected, node->valuedouble);
-    job_refuse(job, NULL, "expected %s, not %s", expected,
-               json_bytes(node)       ? "binary data; text must be UTF-8"
-               : cJSON_IsObject(node) ? "an object"
-               : cJSON_IsTrue(node)   ? "true"
-               : cJSON_IsFalse(node)  ? "false"
-               : cJSON_IsNull(node)   ? "null"
-                                      : "a list");
-}
+enum { WIDEST = 4, LONGEST_NUMBER = 512 };
 
 // Also takes what people type and JSON forbids: `+2` and `.5`.
 static const char *scan_typed_number(const char *at, const char *end, double *value) {
@@ -43,10 +28,10 @@ static const char *scan_typed_number(const char *at, const char *end, double *va
 }
 
 // Reads "1,2,3". Returns a count of 0 if the text is anything else.
-static struct json_numbers split_numbers(struct job *job, const char *text) {
-    if (!scan_typed_number(text, text + strnlen(text, 4096), &(double){0}))
+static struct json_numbers split_numbers(struct job *job, const struct json *node) {
+    if (node->size > LONGEST_NUMBER && !memchr(node->data, ',', LONGEST_NUMBER))
         return (struct json_numbers){0}; // without a look at the rest, which may be long base64
-    const char *end = text + strlen(text);
+    const char *text = json_text(job, node), *end = text + node->size;
     size_t count = 1;
     for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
         count++;
@@ -59,72 +44,75 @@ static struct json_numbers split_numbers(struct job *job, const char *text) {
     return (struct json_numbers){.values = values, .count = count};
 }
 
-static double read_number(struct job *job, const cJSON *node, const char *name, size_t index) {
-    if (cJSON_IsNumber(node))
-        return node->valuedouble;
-    if (cJSON_IsString(node)) {
-        const char *end = node->valuestring + strlen(node->valuestring);
-        double value = 0;
-        if (scan_typed_number(node->valuestring, end, &value) == end)
-            return value;
-    }
+static double read_number(struct job *job, const struct json *node, const char *name,
+                          size_t index) {
+    if (node->kind == JSON_NUMBER)
+        return node->number;
+    const char *text = json_text(job, node);
+    double value = 0;
+    if (text && scan_typed_number(text, text + node->size, &value) == text + node->size)
+        return value;
     job->path = &(struct path){job->path, name, index};
     refuse_node(job, node, "a finite number");
 }
 
 // Reads {x, y, z} or {r, g, b, a} in any order. A pair may be {x, y} or {x, z}.
-static size_t read_named(struct job *job, const cJSON *object, double values[WIDEST]) {
+static size_t read_named(struct job *job, const struct json *object, double values[WIDEST]) {
     static const char *const NAMES[] = {"x", "y", "z", "w", "r", "g", "b", "a", "u", "v"};
     unsigned seen = 0;
-    for (const cJSON *member = object->child; member; member = member->next) {
+    for (const struct json *member = object->first; member; member = member->next) {
         size_t name = 0;
-        while (name < COUNT_OF(NAMES) && !same_name(member->string, NAMES[name]))
+        while (name < COUNT_OF(NAMES) && !same_name(member->name, NAMES[name]))
             name++;
         if (name == COUNT_OF(NAMES))
-            job_refuse(job, member->string, "unknown key; a vector has x, y and z");
+            job_refuse(job, member->name, "unknown key; a vector has x, y and z");
         if (seen >> name % WIDEST & 1)
-            job_refuse(job, member->string, "duplicate key; give it once");
+            job_refuse(job, member->name, "duplicate key; give it once");
         seen |= 1U << name % WIDEST;
-        values[name % WIDEST] = read_number(job, member, member->string, 0);
+        values[name % WIDEST] = read_number(job, member, member->name, 0);
     }
-    if (seen == 5)
+    enum { X = 1, Y = 2, Z = 4, W = 8 };
+    if (seen == (X | Z))
         values[1] = values[2];
-    else if (seen < 3 || seen & (seen + 1))
+    else if (seen != (X | Y) && seen != (X | Y | Z) && seen != (X | Y | Z | W))
         job_refuse(job, NULL, "a part of the vector is missing; give each of x, y and z");
     return (size_t)__builtin_popcount(seen);
 }
 
-bool is_compound(const cJSON *node) {
-    return cJSON_IsArray(node) || cJSON_IsObject(node) || json_numbers(node);
+bool is_compound(const struct json *node) {
+    return json_is(node, JSON_NUMBERS) || json_is(node, JSON_LIST) || json_is(node, JSON_OBJECT);
 }
 
-static struct json_numbers read_flat(struct job *job, const cJSON *node) {
-    if (json_numbers(node))
-        return *json_numbers(node);
-    if (cJSON_IsString(node))
-        return split_numbers(job, node->valuestring);
-    if (cJSON_IsNumber(node))
-        return (struct json_numbers){.values = &node->valuedouble, .count = 1};
+struct json_numbers read_flat(struct job *job, const struct json *node) {
+    if (node->kind == JSON_NUMBERS && node->numbers.group)
+        refuse_node(job, node, "a list of plain numbers");
+    if (node->kind == JSON_NUMBERS)
+        return node->numbers;
+    if (node->kind == JSON_NUMBER)
+        return (struct json_numbers){&node->number, 1};
+    if (node->kind == JSON_STRING)
+        return split_numbers(job, node);
+    if (!is_compound(node))
+        return (struct json_numbers){0};
+    double *values = NEW(job, double, larger(WIDEST, node->count));
+    if (node->kind == JSON_OBJECT)
+        return (struct json_numbers){values, read_named(job, node, values)};
     size_t count = 0;
-    double *values = NEW(job, double, larger(WIDEST, (size_t)cJSON_GetArraySize(node)));
-    if (cJSON_IsObject(node))
-        count = read_named(job, node, values);
-    else
-        for (const cJSON *item = node->child; item; item = item->next, count++)
-            values[count] = read_number(job, item, NULL, count);
-    return (struct json_numbers){.values = values, .count = count};
+    for (const struct json *item = node->first; item; item = item->next, count++)
+        values[count] = read_number(job, item, NULL, count);
+    return (struct json_numbers){values, count};
 }
 
-static struct json_numbers read_nested(struct job *job, const cJSON *list) {
+static struct json_numbers read_nested(struct job *job, const struct json *list) {
     struct path path = {job->path};
     job->path = &path;
-    size_t item_count = (size_t)cJSON_GetArraySize(list), group = 0;
-    struct json_numbers *items = NEW(job, struct json_numbers, item_count);
-    for (const cJSON *item = list->child; item; item = item->next, path.index++) {
+    struct json_numbers *items = NEW(job, struct json_numbers, list->count);
+    size_t group = 0;
+    for (const struct json *item = list->first; item; item = item->next, path.index++) {
         if (!is_compound(item))
             refuse_node(job, item, "a list like the first");
         struct json_numbers numbers = items[path.index] = read_flat(job, item);
-        if (!numbers.count || numbers.group)
+        if (!numbers.count)
             job_refuse(job, NULL, "expected a list of plain numbers");
         if (group && numbers.count != group)
             job_refuse(job, NULL, "has %zu numbers, but the first list has %zu; make them equal",
@@ -132,20 +120,21 @@ static struct json_numbers read_nested(struct job *job, const cJSON *list) {
         group = numbers.count;
     }
     job->path = path.parent;
-    double *values = NEW(job, double, item_count *group);
-    for (size_t i = 0; i < item_count; i++)
+    double *values = job_alloc(job, list->count, group * sizeof *values);
+    for (size_t i = 0; i < list->count; i++)
         memcpy(values + i * group, items[i].values, group * sizeof *values);
-    return (struct json_numbers){.values = values, .count = item_count * group, .group = group};
+    return (struct json_numbers){values, list->count * group, (uint32_t)group};
 }
 
-struct json_numbers read_list(struct job *job, const cJSON *node) {
-    bool nested = cJSON_IsArray(node) && is_compound(node->child);
+struct json_numbers read_list(struct job *job, const struct json *node) {
+    if (node->kind == JSON_NUMBERS)
+        return node->numbers;
+    bool nested = node->kind == JSON_LIST && is_compound(node->first);
     return nested ? read_nested(job, node) : read_flat(job, node);
 }
 
 static _Noreturn void refuse_number(struct job *job, const struct param *row, double value,
-                                    const struct json_numbers *numbers, size_t index) {
-    size_t group = numbers->group;
+                                    size_t group, size_t index) {
     struct path outer = {job->path, NULL, group ? index / group : index};
     struct path inner = {&outer, NULL, group ? index % group : 0};
     if (row->bulk)
@@ -157,7 +146,7 @@ static _Noreturn void refuse_number(struct job *job, const struct param *row, do
                is_whole(row->kind) ? "whole " : "", row->min, row->max, value);
 }
 
-static double load_number(enum param_kind kind, const void *data, size_t index) {
+static inline double load_number(enum param_kind kind, const void *data, size_t index) {
     return kind == PARAM_BYTE    ? ((const uint8_t *)data)[index]
            : kind == PARAM_UINT  ? (double)((const uint32_t *)data)[index]
            : kind == PARAM_INT   ? (double)((const int32_t *)data)[index]
@@ -166,7 +155,7 @@ static double load_number(enum param_kind kind, const void *data, size_t index) 
 }
 
 // Stores -0 as 0, so that the two share a key.
-static void store_number(enum param_kind kind, void *out, size_t index, double value) {
+static inline void store_number(enum param_kind kind, void *out, size_t index, double value) {
     if (kind == PARAM_BYTE)
         ((uint8_t *)out)[index] = (uint8_t)value;
     else if (is_whole(kind))
@@ -177,28 +166,41 @@ static void store_number(enum param_kind kind, void *out, size_t index, double v
         ((float *)out)[index] = (float)value + 0.0f;
 }
 
-static bool fits(const struct param *row, double value) {
-    if (row->kind == PARAM_FLOAT || row->kind == PARAM_COLOR)
-        return (float)value >= (float)row->min && (float)value <= (float)row->max;
-    return value >= row->min && value <= row->max &&
-           (row->kind == PARAM_DOUBLE || value == (double)(int64_t)value);
+static inline bool fits(enum param_kind kind, double min, double max, double value) {
+    if (kind == PARAM_FLOAT)
+        return (float)value >= (float)min && (float)value <= (float)max;
+    return value >= min && value <= max &&
+           (kind == PARAM_DOUBLE || value == (double)(int64_t)value);
 }
 
-// Without `values`, checks the numbers that are already in `out`.
-static void store_numbers(struct job *job, const struct param *row,
-                          const struct json_numbers *numbers, void *out) {
-    if (!numbers->values && row->kind == PARAM_BYTE && row->min == 0 && row->max == UINT8_MAX)
-        return;
-    const struct param rule = *row; // a copy that the stores cannot alias
-    for (size_t i = 0; i < numbers->count; i++) {
-        double value = numbers->values ? numbers->values[i] : load_number(rule.kind, out, i);
-        if (!fits(&rule, value))
-            refuse_number(job, row, value, numbers, i);
-        store_number(rule.kind, out, i, value);
+// Inlined, to give each kind a loop of its own.
+__attribute__((always_inline)) static inline void store_as(struct job *job, enum param_kind kind,
+                                                           const struct param *row,
+                                                           struct json_numbers numbers, void *out) {
+    double min = row->min, max = row->max;
+    for (size_t i = 0; i < numbers.count; i++) {
+        double value = numbers.values ? numbers.values[i] : load_number(kind, out, i);
+        if (!fits(kind, min, max, value))
+            refuse_number(job, row, value, numbers.group, i);
+        store_number(kind, out, i, value);
     }
 }
 
-void decode_vector(struct job *job, const struct param *row, const cJSON *node, void *out) {
+void store_numbers(struct job *job, const struct param *row, struct json_numbers numbers,
+                   void *out) {
+    if (row->kind == PARAM_FLOAT)
+        store_as(job, PARAM_FLOAT, row, numbers, out);
+    else if (row->kind == PARAM_DOUBLE)
+        store_as(job, PARAM_DOUBLE, row, numbers, out);
+    else if (row->kind == PARAM_UINT)
+        store_as(job, PARAM_UINT, row, numbers, out);
+    else if (row->kind == PARAM_INT)
+        store_as(job, PARAM_INT, row, numbers, out);
+    else if (numbers.values || row->min > 0 || row->max < UINT8_MAX)
+        store_as(job, PARAM_BYTE, row, numbers, out);
+}
+
+void decode_vector(struct job *job, const struct param *row, const struct json *node, void *out) {
     size_t width = param_width(row);
     if (!node) {
         for (size_t i = 0; i < width; i++)
@@ -219,51 +221,17 @@ void decode_vector(struct job *job, const struct param *row, const cJSON *node, 
     if (numbers.count != width)
         job_refuse(job, NULL, "expected %zu numbers, or one bare number for all, not a list of %zu",
                    width, numbers.count);
-    store_numbers(job, row, &numbers, out);
+    store_numbers(job, row, numbers, out);
 }
 
-// The sRGB curve. Newton's method finds the fifth root in x^2.4, as pow differs between systems.
-static double linear_from_srgb(double value) {
-    if (value <= 0.04045)
-        return value / 12.92;
-    double x = (value + 0.055) / 1.055, square = x * x, root = 1;
-    for (int step = 0; step < 16; step++)
-        root = (4 * root + square / (root * root * root * root)) / 5;
-    return square * root;
-}
-
-void decode_color(struct job *job, const struct param *row, const cJSON *node, float out[4]) {
-    static const char EXPECTED[] = "a colour: \"#rrggbb\", or linear [r, g, b] or [r, g, b, a]";
-    double values[WIDEST] = {row->initial[0], row->initial[1], row->initial[2], row->initial[3]};
-    if (cJSON_IsString(node) && node->valuestring[0] == '#') {
-        const char *hex = node->valuestring + 1;
-        size_t length = strspn(hex, "0123456789abcdefABCDEF"), digits = length < 6 ? 1 : 2;
-        if (hex[length] || (length != 3 * digits && length != 4 * digits))
-            refuse_node(job, node, EXPECTED);
-        values[3] = 1;
-        for (size_t i = 0; i < length / digits; i++) {
-            char pair[] = {hex[i * digits], hex[i * digits + digits - 1], '\0'};
-            double value = (double)strtol(pair, NULL, 16) / 255;
-            values[i] = i < 3 ? linear_from_srgb(value) : value;
-        }
-    } else if (node) {
-        struct json_numbers numbers = read_flat(job, node);
-        if (numbers.count != 3 && numbers.count != 4)
-            refuse_node(job, node, EXPECTED);
-        values[3] = 1;
-        memcpy(values, numbers.values, numbers.count * sizeof *values);
-    }
-    store_numbers(job, &(struct param){.kind = PARAM_COLOR, .max = 1},
-                  &(struct json_numbers){.values = values, .count = WIDEST}, out);
-}
-
-void decode_bulk(struct job *job, const struct param *row, const cJSON *node, struct array *out) {
+void decode_bulk(struct job *job, const struct param *row, const struct json *node,
+                 struct array *out) {
     if (!node)
         return;
     size_t size = number_size(row->kind), width = param_width(row);
-    bool binary = json_bytes(node);
-    struct json_numbers numbers = binary ? (struct json_numbers){0} : read_list(job, node);
-    if (cJSON_IsObject(node) || (!numbers.count && !cJSON_IsString(node) && !binary))
+    struct json_numbers numbers = read_list(job, node);
+    bool encoded = node->kind == JSON_STRING || node->kind == JSON_BYTES;
+    if (node->kind == JSON_OBJECT || (!numbers.count && !encoded))
         refuse_node(job, node, "a list of numbers, or base64");
     if (numbers.count) {
         out->data = job_alloc(job, numbers.count, size);
@@ -275,10 +243,10 @@ void decode_bulk(struct job *job, const struct param *row, const cJSON *node, st
         numbers.count = bytes / size;
     }
     if (width > 1 && numbers.group && numbers.group != width)
-        job_refuse(job, NULL, "each point needs %zu numbers, not %zu", width, numbers.group);
+        job_refuse(job, NULL, "each point needs %zu numbers, not %u", width, numbers.group);
     if (numbers.count % width)
         job_refuse(job, NULL, "has %zu numbers; expected %zu for each point", numbers.count, width);
-    store_numbers(job, row, &numbers, out->data);
+    store_numbers(job, row, numbers, out->data);
     out->count = numbers.count;
     out->group = numbers.group;
 }

@@ -1,8 +1,10 @@
 // A ring, a list of rings, or a list of polygons of rings. A ring is a list of points, or of bare
 // x, y pairs. A point's third number, GeoJSON's altitude, is dropped.
+#include "core/spec/rings.h"
+
 #include "core/spec/numbers.h"
 
-enum { DEEPEST_RING = 2 };
+enum { DEEPEST_RING = 2, WIDEST_POINT = 3 };
 
 struct found_ring {
     struct found_ring *next;
@@ -16,24 +18,22 @@ struct search {
     size_t ring_count, point_count, polygon;
 };
 
-static bool is_point(const cJSON *node) {
-    if (!cJSON_IsArray(node))
-        return cJSON_IsObject(node);
-    const cJSON *item = node->child;
-    return item && !is_compound(item) &&
-           (!item->next || !item->next->next || !item->next->next->next);
+static bool is_point(const struct json *node) {
+    if (node->kind == JSON_NUMBERS)
+        return !node->numbers.group && node->numbers.count <= WIDEST_POINT;
+    if (node->kind == JSON_LIST)
+        return node->count && node->count <= WIDEST_POINT && !is_compound(node->first);
+    return node->kind == JSON_OBJECT;
 }
 
-static bool is_ring(const cJSON *node) {
-    return !cJSON_IsArray(node) || !node->child || !is_compound(node->child) ||
-           is_point(node->child);
+static bool holds_rings(const struct json *node) {
+    if (node->kind == JSON_NUMBERS) // rings of bare pairs, all of one length
+        return node->numbers.group > WIDEST_POINT && !node->numbers.named;
+    return node->kind == JSON_LIST && is_compound(node->first) && !is_point(node->first);
 }
 
-static void add_ring(struct job *job, struct search *search, const cJSON *node) {
-    struct json_numbers numbers = read_list(job, node);
-    if (cJSON_IsObject(node) || (!numbers.count && !cJSON_IsArray(node)))
-        refuse_node(job, node, "a list of [x, y] points");
-    if (numbers.group ? numbers.group < 2 || numbers.group > 3 : numbers.count % 2)
+static void add_ring(struct job *job, struct search *search, struct json_numbers numbers) {
+    if (numbers.group ? numbers.group < 2 || numbers.group > WIDEST_POINT : numbers.count % 2)
         job_refuse(job, NULL, "each point needs an x and a y");
     numbers.group = numbers.group ? numbers.group : 2;
     for (size_t i = 0; i < numbers.count; i++)
@@ -49,28 +49,32 @@ static void add_ring(struct job *job, struct search *search, const cJSON *node) 
     search->point_count += numbers.count / numbers.group;
 }
 
-static void find_rings(struct job *job, struct search *search, const cJSON *node, size_t depth) {
-    const struct json_numbers *lifted = json_numbers(node);
-    if (lifted && lifted->group > 3 && !lifted->named) { // rings of bare pairs, all of one length
-        for (size_t at = 0; at < lifted->count; at += lifted->group) {
-            struct json_numbers ring = {lifted->values + at, lifted->group};
-            add_ring(job, search, &(cJSON){.type = cJSON_Raw, .valuestring = (char *)&ring});
-        }
-    } else if (is_ring(node)) {
-        add_ring(job, search, node);
+static void find_rings(struct job *job, struct search *search, const struct json *node,
+                       size_t depth) {
+    if (!holds_rings(node)) {
+        struct json_numbers numbers = read_list(job, node);
+        if (node->kind == JSON_OBJECT || (!numbers.count && node->kind != JSON_LIST))
+            refuse_node(job, node, "a list of [x, y] points");
+        add_ring(job, search, numbers);
         return;
-    } else if (depth == DEEPEST_RING) {
-        job_refuse(job, NULL, "nested too deep; the most is polygons of rings of points");
     }
+    if (depth == DEEPEST_RING)
+        job_refuse(job, NULL, "nested too deep; the most is polygons of rings of points");
     struct path path = {job->path};
     job->path = &path;
-    for (const cJSON *item = node->child; item; item = item->next, path.index++)
-        find_rings(job, search, item, depth + 1);
+    if (node->kind == JSON_NUMBERS) {
+        struct json_numbers all = node->numbers;
+        for (size_t at = 0; at < all.count; at += all.group, path.index++)
+            add_ring(job, search, (struct json_numbers){all.values + at, all.group});
+    } else {
+        for (const struct json *item = node->first; item; item = item->next, path.index++)
+            find_rings(job, search, item, depth + 1);
+    }
     job->path = path.parent;
     search->polygon++;
 }
 
-void decode_rings(struct job *job, const struct param *row, const cJSON *node,
+void decode_rings(struct job *job, const struct param *row, const struct json *node,
                   struct ring_list *out) {
     struct search search = {row, .last = &search.first};
     find_rings(job, &search, node, 0);

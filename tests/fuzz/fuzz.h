@@ -2,8 +2,9 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
+#include "core/base/job.h"
+#include "core/base/utf8.h"
 #include "core/kernels/kernels.h"
-#include "core/spec/json.h"
 #include "tests/support/soundness.h"
 
 #include <stdio.h>

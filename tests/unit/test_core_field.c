@@ -4,7 +4,7 @@
 #include "core/spec/decode.h"
 #include "tests/support/core.h"
 
-#include <cjson/cJSON.h>
+#include <string.h>
 
 struct trial {
     const char *json;
@@ -14,9 +14,7 @@ struct trial {
 static void decode_and_check(struct job *job, void *data) {
     const struct trial *trial = data;
     struct field field = {0};
-    cJSON *json = cJSON_Parse(trial->json);
-    decode_object(job, &FIELD_TABLE, json, &field);
-    cJSON_Delete(json);
+    decode_object(job, &FIELD_TABLE, json_parse(job, trial->json, strlen(trial->json)), &field);
     trial->check(job, &field);
 }
 

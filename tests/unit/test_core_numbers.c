@@ -91,6 +91,33 @@ static void numbers_are_read_as_strtod_reads_them(void **state) {
         assert_null(scan_number(wrong[i], wrong[i] + strlen(wrong[i]), &(double){0}));
 }
 
+static void check_double(double value) {
+    char text[DECIMAL_ROOM + 1], *end;
+    *print_double(text, value) = '\0';
+    if (strtod(text, &end) != value || *end)
+        fail_msg("%.17g was printed as %s", value, text);
+}
+
+static void doubles_read_back_as_themselves_and_as_typed(void **state) {
+    (void)state;
+    uint64_t seed = 4;
+    for (int exponent = -20; exponent < 60; exponent++) {
+        double power = ldexp(1, exponent);
+        check_double(power);
+        check_double(nextafter(power, 0));
+        check_double(-nextafter(power, INFINITY));
+        for (int i = 0; i < 1000; i++)
+            check_double(power * (1 + random_fraction(&seed)));
+    }
+    for (int i = 0; i < 100000; i++) {
+        char typed[DECIMAL_ROOM], printed[DECIMAL_ROOM + 1];
+        snprintf(typed, sizeof typed, "%.*g", 8 + i % 8,
+                 (1 + random_fraction(&seed)) * pow(-10, i % 11 - 3));
+        *print_double(printed, strtod(typed, NULL)) = '\0';
+        assert_string_equal(printed, typed);
+    }
+}
+
 static void trigonometry_matches_libm_and_is_exact_at_quarters(void **state) {
     (void)state;
     for (int i = -4000; i <= 4000; i++) {
@@ -111,6 +138,7 @@ int main(void) {
         cmocka_unit_test(floats_are_printed_as_people_type_them),
         cmocka_unit_test(whole_numbers_match_printf),
         cmocka_unit_test(numbers_are_read_as_strtod_reads_them),
+        cmocka_unit_test(doubles_read_back_as_themselves_and_as_typed),
         cmocka_unit_test(trigonometry_matches_libm_and_is_exact_at_quarters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

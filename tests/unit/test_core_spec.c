@@ -1,8 +1,12 @@
 // Spellings that must share a key, and mistakes that must be named. Apostrophes stand for quotes.
 #include "core/base/job.h"
+#include "core/base/utf8.h"
 #include "core/spec/bytes.h"
+#include "core/spec/color.h"
 #include "tests/support/core.h"
 
+#include <cjson/cJSON.h>
+#include <math.h>
 #include <nettle/base64.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,7 +97,7 @@ static char *long_mesh(const char *format, const char *tail) {
     return text;
 }
 
-// Long lists take a faster path than short ones.
+// Lists of numbers in one pattern take a faster path than the others.
 static void long_lists_mean_the_same_in_every_form(void **state) {
     (void)state;
     const char *const forms[] = {"#,2,# ", "[#, 2, #]", "{'x':#,'y':2,'z': # }", "[#,'2',#]",
@@ -126,6 +130,14 @@ static void mistakes_are_named(void **state) {
         {"{'type':'plane'\n'size':1}", MESHD_UNREADABLE, "", "line 2, column 1"},
         {"{'type':'plane'} {}", MESHD_UNREADABLE, "", "more text follows"},
         {"{'type':'plane'", MESHD_UNREADABLE, "", "cut short"},
+        {"{'type':'plane','size':-Infinity}", MESHD_UNREADABLE, "", "finite"},
+        {"{'type':'plane','size':[1,2,]}", MESHD_UNREADABLE, "", "column 28: JSON allows no comma"},
+        {"{'type':'plane','size':[1,2}}", MESHD_UNREADABLE, "", "column 28: expected a comma or ]"},
+        {"{'type' 'plane'}", MESHD_UNREADABLE, "", "column 9: expected a colon"},
+        {"{'type':'pla\\ne\\q'}", MESHD_UNREADABLE, "", "no such escape"},
+        {"{'type':'plane\\'}", MESHD_UNREADABLE, "", "column 9: this string has no closing quote"},
+        {"{'type':'plane','size':[[1,2]]}", MESHD_INVALID, "/size", "not a list of points"},
+        {"{'type':'plane','modifiers':[1]}", MESHD_INVALID, "/modifiers", "not a list of numbers"},
         {"{type:'plane'}", MESHD_UNREADABLE, "", "double quotes"},
         {"{'type':'plane' // flat\n}", MESHD_UNREADABLE, "", "comments"},
         {"{'type':'plane','size':NaN}", MESHD_UNREADABLE, "", "finite"},
@@ -184,25 +196,26 @@ static void mistakes_are_named(void **state) {
 
 static void read_base64(struct job *job, void *data) {
     uint64_t *seed = data;
-    uint8_t bytes[90];
+    uint8_t bytes[400];
     char plain[BASE64_ENCODE_RAW_LENGTH(sizeof bytes) + 1] = "", text[2 * sizeof plain] = "";
     size_t size = 1 + (next_random(seed) >> 20) % sizeof bytes,
            style = (next_random(seed) >> 20) % 4;
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)(next_random(seed) >> 20);
     base64_encode_raw(plain, size, bytes);
+    size_t line = 7 + (next_random(seed) >> 20) % 80;
     // Plain, wrapped, as a URL leaves it, and URL-safe without padding.
     for (char *c = plain, *out = text; *c && !(style == 3 && *c == '='); c++) {
         *out++ = (char)(style < 2                 ? *c
                         : *c == '+'               ? " -"[style - 2]
                         : *c == '/' && style == 3 ? '_'
                                                   : *c);
-        if (style == 1 && (c - plain) % 7 == 6)
+        if (style == 1 && (size_t)(c - plain) % line == line - 1)
             out = stpcpy(out, "\r\n");
     }
     void *read;
-    assert_int_equal(read_bytes(job, &(cJSON){.type = cJSON_String, .valuestring = text}, &read),
-                     size);
+    const struct json node = {JSON_STRING, .data = text, .size = strlen(text)};
+    assert_int_equal(read_bytes(job, &node, &read), size);
     assert_memory_equal(read, bytes, size);
 }
 
@@ -215,6 +228,103 @@ static void base64_is_read_as_nettle_writes_it(void **state) {
         assert_true(job_run(&(struct job){&arena, &error}, read_base64, &seed));
         arena_free(&arena);
     }
+}
+
+// The reading of any tree, against cJSON's.
+static void assert_same_tree(struct job *job, const struct json *ours, const cJSON *theirs) {
+    if (ours->kind == JSON_NUMBERS) {
+        size_t count = 0;
+        for (const cJSON *item = theirs->child; item; item = item->next)
+            for (const cJSON *part = ours->numbers.group ? item->child : item; part;
+                 part = ours->numbers.group ? part->next : NULL)
+                assert_true(part->valuedouble == ours->numbers.values[count++]);
+        assert_int_equal(count, ours->numbers.count);
+        return;
+    }
+    const int types[] = {[JSON_NULL] = cJSON_NULL,     [JSON_BOOL] = cJSON_True | cJSON_False,
+                         [JSON_NUMBER] = cJSON_Number, [JSON_STRING] = cJSON_String,
+                         [JSON_LIST] = cJSON_Array,    [JSON_OBJECT] = cJSON_Object};
+    assert_true(theirs->type & types[ours->kind]);
+    assert_true(ours->kind != JSON_BOOL || ours->truth == cJSON_IsTrue(theirs));
+    assert_true(ours->kind != JSON_NUMBER || ours->number == theirs->valuedouble);
+    if (ours->kind == JSON_STRING)
+        assert_string_equal(json_text(job, ours), theirs->valuestring);
+    if (ours->kind != JSON_LIST && ours->kind != JSON_OBJECT)
+        return;
+    assert_int_equal(ours->count, cJSON_GetArraySize(theirs));
+    theirs = theirs->child;
+    for (const struct json *item = ours->first; item; item = item->next, theirs = theirs->next) {
+        if (item->name)
+            assert_string_equal(item->name, theirs->string);
+        assert_same_tree(job, item, theirs);
+    }
+}
+
+static char *random_string(char *out, uint64_t *seed) {
+    static const char *const PARTS[] = {"\\\"", "\\\\", "\\n", "\\ud83d\\ude00", "\xC3\xA9", "]"};
+    bool plain = random_fraction(seed) < 0.5;
+    *out++ = '"';
+    for (int left = (int)exp2(10 * random_fraction(seed)) - 1; left > 0; left--)
+        out = stpcpy(out, plain ? "a" : PARTS[(next_random(seed) >> 20) % COUNT_OF(PARTS)]);
+    return stpcpy(out, "\"");
+}
+
+static char *random_json(char *out, int depth, uint64_t *seed) {
+    static const char *const PLAIN[] = {
+        "true",  "false", "null",    "7",        "0",
+        "-12.5", "1e-3",  "[1,2,3]", "[4 ,5,6]", "{\"x\":1, \"y\":2}"};
+    size_t kind = (next_random(seed) >> 20) % (COUNT_OF(PLAIN) + (depth ? 11 : 1));
+    out = stpcpy(out, random_fraction(seed) < 0.2 ? " \r\n\t" : "");
+    if (kind <= COUNT_OF(PLAIN))
+        return kind < COUNT_OF(PLAIN) ? stpcpy(out, PLAIN[kind]) : random_string(out, seed);
+    bool named = kind % 3 == 0;
+    *out++ = named ? '{' : '[';
+    for (size_t i = 0, count = (next_random(seed) >> 20) % 4; i < count; i++) {
+        out = stpcpy(out, i ? "," : "");
+        out = named ? stpcpy(random_string(out, seed), " :") : out;
+        out = random_json(out, depth - 1, seed);
+    }
+    return stpcpy(out, named ? " }" : "]");
+}
+
+static void read_random_json(struct job *job, void *seed) {
+    char *text = NEW(job, char, 1 << 20);
+    size_t size = (size_t)(random_json(text, 3, seed) - text);
+    cJSON *theirs = cJSON_Parse(text);
+    assert_non_null(theirs);
+    assert_same_tree(job, json_parse(job, job_copy(job, text, size, 1), size), theirs);
+    cJSON_Delete(theirs);
+}
+
+static void json_is_read_as_cjson_reads_it(void **state) {
+    (void)state;
+    uint64_t seed = 7;
+    struct arena arena = {2 << 20};
+    for (int trial = 0; trial < 3000; trial++) {
+        meshd_error error;
+        if (!job_run(&(struct job){&arena, &error}, read_random_json, &seed))
+            fail_msg("%s", error.detail);
+        arena_reset(&arena);
+    }
+    arena_free(&arena);
+}
+
+static void colours_follow_the_srgb_curve(void **state) {
+    (void)state;
+    for (int level = 11; level <= UINT8_MAX; level++)
+        assert_true(linear_from_srgb((uint8_t)level) ==
+                    (float)pow((level / 255.0 + 0.055) / 1.055, 2.4));
+}
+
+static void fields_are_not_merged_into_huge_objects(void **state) {
+    (void)state;
+    char text[4000], *end = stpcpy(text, "{'type':'plane'");
+    for (int i = 0; i < 300; i++)
+        end += sprintf(end, ",'k%d':1", i);
+    stpcpy(end, "}?size=1");
+    meshd_error error;
+    assert_null(parse(text, &error));
+    assert_int_equal(error.status, MESHD_OVER_LIMIT);
 }
 
 static void nesting_stops_at_its_limit(void **state) {
@@ -260,6 +370,9 @@ int main(void) {
         cmocka_unit_test(long_lists_mean_the_same_in_every_form),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(base64_is_read_as_nettle_writes_it),
+        cmocka_unit_test(json_is_read_as_cjson_reads_it),
+        cmocka_unit_test(colours_follow_the_srgb_curve),
+        cmocka_unit_test(fields_are_not_merged_into_huge_objects),
         cmocka_unit_test(nesting_stops_at_its_limit),
         cmocka_unit_test(damaged_specs_get_clean_errors),
     };

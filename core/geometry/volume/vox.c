@@ -1,7 +1,7 @@
 // The file's chunks, models and colours. vox_scene.c places the models.
 #include "core/base/decimal.h"
+#include "core/base/utf8.h"
 #include "core/geometry/volume/vox_chunks.h"
-#include "core/spec/json.h"
 
 #include <math.h>
 #include <string.h>
