@@ -8,10 +8,18 @@
 
 bool problem_set(problem *failure, unsigned status, const char *format, ...) {
     *failure = (problem){.status = status};
+    char text[sizeof failure->error.detail], *out = failure->error.detail;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(failure->error.detail, sizeof failure->error.detail, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    // What is quoted from a request's head may be any bytes, and JSON takes only UTF-8.
+    const char *end = out + sizeof text - sizeof "%FF";
+    for (const unsigned char *at = (unsigned char *)text; *at && out <= end; at++)
+        if (*at < 0x80)
+            *out++ = (char)*at;
+        else
+            out += snprintf(out, sizeof "%FF", "%%%02X", *at);
     return false;
 }
 
@@ -89,34 +97,6 @@ const char *problem_title(unsigned status) {
     return "Internal Server Error";
 }
 
-// The length of the well-formed multi-byte sequence at `text` (Unicode table 3-7), or 0.
-static size_t utf8_sequence_length(const unsigned char *text) {
-    unsigned lead = text[0];
-    if (lead < 0xC2 || lead > 0xF4)
-        return 0;
-    unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    if (text[1] < low || text[1] > high)
-        return 0;
-    size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    for (size_t i = 2; i < length; i++)
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-    return length;
-}
-
-static bool add_text(cJSON *document, const char *name, const char *text) {
-    static const char REPLACEMENT[] = "\xEF\xBF\xBD";
-    char valid[sizeof((meshd_error){0}.detail) * (sizeof REPLACEMENT - 1)], *out = valid;
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t length = *at < 0x80 ? 1 : utf8_sequence_length(at);
-        out = length ? mempcpy(out, at, length) : stpcpy(out, REPLACEMENT);
-        at += length ? length : 1;
-    }
-    *out = '\0';
-    return cJSON_AddStringToObject(document, name, valid);
-}
-
 // Leaves out a figure that is not set. cJSON's own numbers are rounded to 15 digits, and slow.
 static bool add_figure(cJSON *document, const char *name, double figure) {
     if (!(figure > 0 && isfinite(figure)))
@@ -130,14 +110,15 @@ char *problem_render(const problem *failure, size_t *size) {
     const meshd_error *error = &failure->error;
     bool has_pointer = error->pointer[0] || failure->status == 422;
     cJSON *document = cJSON_CreateObject();
-    bool is_whole = add_figure(document, "status", failure->status) &&
-                    add_text(document, "title", problem_title(failure->status)) &&
-                    add_text(document, "detail", error->detail) &&
-                    (!has_pointer || add_text(document, "pointer", error->pointer)) &&
-                    add_figure(document, "line", error->line) &&
-                    add_figure(document, "column", error->column) &&
-                    add_figure(document, "estimate", error->estimate) &&
-                    add_figure(document, "limit", error->limit);
+    bool is_whole =
+        add_figure(document, "status", failure->status) &&
+        cJSON_AddStringToObject(document, "title", problem_title(failure->status)) &&
+        cJSON_AddStringToObject(document, "detail", error->detail) &&
+        (!has_pointer || cJSON_AddStringToObject(document, "pointer", error->pointer)) &&
+        add_figure(document, "line", error->line) &&
+        add_figure(document, "column", error->column) &&
+        add_figure(document, "estimate", error->estimate) &&
+        add_figure(document, "limit", error->limit);
     char *text = is_whole ? cJSON_PrintUnformatted(document) : NULL;
     cJSON_Delete(document);
     if (text) { // the line's end takes the place of the NUL

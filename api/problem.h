@@ -27,8 +27,7 @@ bool problem_timed_out(problem *failure, int64_t nanoseconds);
 bool problem_body_too_large(problem *failure, size_t max_body);
 
 const char *problem_title(unsigned status);
-// A line of valid UTF-8 JSON, whatever bytes the problem quotes, with no NUL after it. The caller
-// frees it; NULL without memory.
+// A line of JSON with no NUL after it. The caller frees it; NULL without memory.
 char *problem_render(const problem *failure, size_t *size);
 
 #endif

@@ -25,6 +25,12 @@ const SEEDS = {
   mesh: [...specs, ...withOutputs].map((spec) => JSON.stringify(spec)),
   query: specs.map((spec) => `{"output":{}}&output.format=bin&${pairsOf(spec).map((pair) => pair.join('=')).join('&')}`),
   multipart: specs.map(formOf),
+  request: [
+    `GET\n/v1/mesh/box.glb?size=2&expires=99&signature=${'a'.repeat(64)}\nIf-None-Match:W/"00", *\nOrigin:https://a.example\n`
+      + 'Accept-Encoding:gzip;q=0.5, zstd, *;q=0\nAuthorization:Bearer a\nX-API-Key:b\nX-Request-Id:c-1\n',
+    'POST\n/v1/batch\nContent-Length:9\nContent-Encoding:gzip\nTransfer-Encoding:chunked\nContent-Type:multipart/mixed; a=b\n\n'
+      + JSON.stringify(specs.slice(0, 3)),
+  ],
   svg_path: ['M0 0L1 0 1 1z', 'm1-2.5.5.5h3v-1e1C1 2 3 4 5 6s1 2 3 4Q1 2 3 4t1 1', 'M0 0a2 1 30 011 1A1 1 0 1 0 5 5Z'],
   vox: specs.filter((spec) => spec.vox).map((spec) => Buffer.from(spec.vox, 'base64')),
   bin: await Promise.all(specs.map((spec, i) =>

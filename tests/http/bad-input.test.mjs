@@ -51,8 +51,8 @@ test('unknown paths, wrong methods and other multipart types', () =>
 test('quoted input stays valid JSON text', () =>
   withDaemon([], async (daemon) => {
     const { detail } = assertProblem(await get(daemon, '/%22%5C%0A%C3%A9%FF%ED%A0%80%F0%9F%99%82'), 404);
-    assert.ok(detail.includes(`/"\\\né${'\ufffd'.repeat(4)}🙂`), detail);
-    assertProblem(await get(daemon, `/${'%E2%82%AC'.repeat(300)}`), 404, /€\ufffd/);
+    assert.ok(detail.includes('/"\\\n%C3%A9%FF%ED%A0%80%F0%9F%99%82'), detail);
+    assertProblem(await get(daemon, `/${'%E2%82%AC'.repeat(300)}`), 404, /%E2%82%AC/);
     assertProblem(await get(daemon, '/v1/mesh/plane.glb?size%00x=2'), 400, /NUL/);
     for (const query of ['%FF%22=1', 'bend=%FF%00', `${'%C3%A9'.repeat(400)}=1`]) {
       const reply = await get(daemon, `/v1/mesh/plane.glb?${query}`);
