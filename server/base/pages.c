@@ -5,10 +5,14 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "server/base/clock.h"
+
 enum {
     GRAIN = 64 << 10, // a whole number of pages on every architecture
-    MAX_SPARE_BLOCKS = 16,
+    MAX_SPARE_BLOCKS = 64,
 };
+
+#define LONGEST_IN_STOCK (2 * SECOND)
 
 static struct {
     pthread_mutex_t lock;
@@ -55,19 +59,34 @@ pages pages_take(size_t size) {
     return block.start ? block : map_fresh(size);
 }
 
-void pages_give_back(pages block) {
-    pages unwanted[MAX_SPARE_BLOCKS];
-    size_t unwanted_count = 0;
-    if (block.size > spare.most_bytes) {
-        unwanted[unwanted_count++] = block;
-    } else {
-        pthread_mutex_lock(&spare.lock);
-        while (spare.count == MAX_SPARE_BLOCKS || spare.bytes + block.size > spare.most_bytes)
-            unwanted[unwanted_count++] = remove_spare(0);
-        spare.blocks[spare.count++] = block;
-        spare.bytes += block.size;
+// Unmaps the oldest blocks until `bytes` more would fit, and those given back before `cutoff`.
+// Called and returns with the lock held.
+static void thin_stock(size_t bytes, int64_t cutoff) {
+    while (spare.count &&
+           (spare.count + (bytes > 0) > MAX_SPARE_BLOCKS ||
+            spare.bytes + bytes > spare.most_bytes || spare.blocks[0].given_back_at < cutoff)) {
+        pages oldest = remove_spare(0);
         pthread_mutex_unlock(&spare.lock);
+        munmap(oldest.start, oldest.size);
+        pthread_mutex_lock(&spare.lock);
     }
-    for (size_t i = 0; i < unwanted_count; i++)
-        munmap(unwanted[i].start, unwanted[i].size);
+}
+
+void pages_give_back(pages block) {
+    if (block.size > spare.most_bytes) {
+        munmap(block.start, block.size);
+        return;
+    }
+    block.given_back_at = clock_now();
+    pthread_mutex_lock(&spare.lock);
+    thin_stock(block.size, 0);
+    spare.blocks[spare.count++] = block;
+    spare.bytes += block.size;
+    pthread_mutex_unlock(&spare.lock);
+}
+
+void pages_drop_unused(void) {
+    pthread_mutex_lock(&spare.lock);
+    thin_stock(0, clock_now() - LONGEST_IN_STOCK);
+    pthread_mutex_unlock(&spare.lock);
 }

@@ -11,7 +11,7 @@ enum {
     PROGRAM_BYTES = 10 * MEBIBYTE,
     THREAD_BYTES = MEBIBYTE / 2,
     MOST_SLACK = 64 * MEBIBYTE,
-    MOST_SPARE_PAGES = 32 * MEBIBYTE,
+    MOST_SPARE_PAGES = 256 * MEBIBYTE,
     MOST_WARM = 64 * MEBIBYTE,
     LARGEST_HEAP_BLOCK = 8 * MEBIBYTE,
 };
@@ -51,6 +51,7 @@ bool memory_plan_make(memory_plan *plan, const config *settings, size_t worker_t
 }
 
 void memory_plan_tidy(const memory_plan *plan) {
+    pages_drop_unused();
     if (memory_resident() > plan->resting + plan->shared.used)
         malloc_trim(0);
 }

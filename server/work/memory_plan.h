@@ -18,7 +18,8 @@ typedef struct memory_plan {
 
 // Also sets the allocator and the stock of pages to suit. Logs a limit that is too small.
 bool memory_plan_make(memory_plan *plan, const config *settings, size_t worker_threads);
-// Returns the heap's free pages to the system if the process holds more than is accounted for.
+// Returns unused spare pages to the system, and the heap's free ones if the process holds more than
+// is accounted for.
 void memory_plan_tidy(const memory_plan *plan);
 
 #endif
