@@ -1,4 +1,5 @@
 // node tests/stress/stress.mjs [--quick] [SCENARIO...]. docs/server.md lists the scenarios.
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { Agent } from 'node:http';
@@ -6,9 +7,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { connect, isIdle, memoryOf, metrics, post, range, rawPost, readReply, untilMetrics } from '../http/support.mjs';
 import { request, startDaemon } from '../support/daemon.mjs';
-import { watchHealth, wrk } from './load.mjs';
+import { onCpu, twoCpus, wrk } from '../support/load.mjs';
+import { watchHealth } from './health.mjs';
 
 const MIB = 1 << 20;
+const CONNECTION_BYTES = 22 << 10;
 const LONGEST_RUN_MINUTES = 10;
 const quick = process.argv.includes('--quick');
 const SECONDS = quick ? 2 : 10;
@@ -19,7 +22,7 @@ function check(holds, finding) {
 }
 
 const inMib = (bytes) => `${(bytes / MIB).toFixed(1)} MiB`;
-const uniquePlanes = (segments) => `return "GET", "/v1/mesh/plane.bin?bend=u&segments=${segments}&size=" .. n`;
+const uniqueTiles = (segments) => `return "GET", "/v1/mesh/terrain.bin?segments=${segments}&noise.seed=" .. n`;
 const cutsFor = (figures, reason) => figures[`connections_cut_total{reason="${reason}"}`];
 
 async function timed(action) {
@@ -50,7 +53,7 @@ async function askForPlanes(daemon, { clients, seconds = SECONDS, pause = 0, pla
 }
 
 async function checkSmallJobs(daemon, seconds) {
-  const tally = await askForPlanes(daemon, { clients: 1, seconds, pause: 20, planeOf: (n) => ({ size: 1 + n, segments: 8 }) });
+  const tally = await askForPlanes(daemon, { clients: 1, seconds, pause: 20, planeOf: (n) => ({ size: 1 + n, segments: 32 }) });
   check(tally.right && !tally.refused && !tally.wrong,
     `small jobs meanwhile: ${tally.right} right, ${tally.refused} refused, ${tally.wrong} wrong; slowest ${tally.slowest.toFixed(0)} ms`);
 }
@@ -60,9 +63,9 @@ async function checkSmallJobs(daemon, seconds) {
 async function checkTenfold(daemon, choose, held) {
   const peak = await wrk(daemon, { connections: 4, seconds: SECONDS, choose });
   await untilMetrics(daemon, isIdle);
-  const connections = 10 * Math.ceil(held(peak.goodRate)), delay = (0.9 * 1000 * connections) / (10 * peak.goodRate);
+  const connections = 10 * Math.ceil(held(peak.goodRate)), delay = (1000 * connections) / (12 * peak.goodRate);
   const [over] = await Promise.all([wrk(daemon, { connections, seconds: SECONDS, choose, delay }), checkSmallJobs(daemon, SECONDS)]);
-  const offered = `${connections} clients offering ${(over.total / SECONDS / peak.goodRate).toFixed(1)} times the peak`;
+  const offered = `${connections} clients offering ${(over.rate / peak.goodRate).toFixed(1)} times the peak`;
   check(over.goodRate >= 0.8 * peak.goodRate,
     `${over.goodRate.toFixed(0)} good replies/s against a peak of ${peak.goodRate.toFixed(0)}, with ${offered}`);
   const late = (await metrics(daemon))['requests_total{status="504"}'] ?? 0;
@@ -80,9 +83,15 @@ const MIXED = `
   return "POST", "/v1/mesh", '{"type":"box","size":' .. 1 + n % 47 .. '}'`;
 
 const SCENARIOS = {
-  overload: [256, ['--queue', '16'], (daemon) => checkTenfold(daemon, uniquePlanes(300), () => 16 + 2)],
+  overload: [256, ['--queue', '16'], (daemon) => checkTenfold(daemon, uniqueTiles(300), () => 16 + 2)],
 
-  deadline: [256, ['--timeout', '500ms'], (daemon) => checkTenfold(daemon, uniquePlanes(500), (rate) => rate / 2)],
+  deadline: [256, ['--timeout', '500ms'], (daemon) => checkTenfold(daemon, uniqueTiles(500), (rate) => rate / 2)],
+
+  crowd: [64, [], async (daemon) => {
+    const { memory_budget_bytes: budget } = await metrics(daemon), connections = 3 * Math.ceil(budget / 2 / CONNECTION_BYTES);
+    const { total, refused, broken } = await wrk(daemon, { connections, seconds: SECONDS, choose: uniqueTiles(20), delay: 500 });
+    check(refused < 0.01 * total, `${connections} clients: ${refused} of ${total} requests refused; ${broken ?? 'no socket errors'}`);
+  }],
 
   idle: [1024, [], async (daemon) => {
     const sockets = [], keepAlive = rawPost({ type: 'box' }, { Connection: 'keep-alive' }, '/nothing');
@@ -169,12 +178,16 @@ setTimeout(() => {
   process.exit(1);
 }, LONGEST_RUN_MINUTES * 60000).unref();
 
+// The load has a CPU of its own, as it would have a machine of its own.
+const [daemonCpu, loadCpu] = twoCpus(), prefix = onCpu(daemonCpu);
+execFileSync('taskset', ['--all-tasks', '--cpu-list', '--pid', loadCpu, process.pid]);
+
 const chosen = process.argv.slice(2).filter((name) => name !== '--quick');
 for (const name of chosen.length ? chosen : Object.keys(SCENARIOS)) {
   if (!SCENARIOS[name]) throw new Error(`no scenario ${name}; there are ${Object.keys(SCENARIOS).join(', ')}`);
   const [mebibytes, options, run] = SCENARIOS[name];
   console.log(name);
-  const daemon = await startDaemon(['--memory-limit', `${mebibytes}M`, '--workers', '2', '--io-threads', '1', ...options]);
+  const daemon = await startDaemon(['--memory-limit', `${mebibytes}M`, '--workers', '2', '--io-threads', '1', ...options], { prefix });
   const endWatch = await watchHealth(daemon);
   await run(daemon);
   const slowest = await endWatch(), peak = memoryOf(daemon, 'VmHWM');

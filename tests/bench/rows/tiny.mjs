@@ -1,0 +1,24 @@
+// The server's CPU time for a tiny mesh that it has to build, beside the same mesh from its cache.
+import { startDaemon } from '../../support/daemon.mjs';
+import { onCpu, twoCpus } from '../../support/load.mjs';
+import { posting, ratesInTurn } from '../serving.mjs';
+
+const BOX = { type: 'box', size: 'N' }, PLANE = { type: 'plane', segments: 4, size: 'N' };
+const CASES = [
+  ['box, glb', posting(BOX)],
+  ['box, gzipped glb', posting(BOX), 'gzip'],
+  ['4×4 plane, bin', posting({ ...PLANE, output: { format: 'bin' } })],
+  ['icosphere 1, glb, by GET', 'return "GET", "/v1/mesh/icosphere.glb?subdivisions=1&radius=" .. n'],
+];
+
+export default async function* measure() {
+  const [prefix, clientPrefix] = twoCpus().map(onCpu);
+  const daemon = await startDaemon(['--cache-size', '16M'], { prefix });
+  daemon.stderr.removeAllListeners('data').resume(); // a line for each miss is too much to keep
+  for (const [name, choose, coding] of CASES) {
+    const rates = await ratesInTurn([false, true].map((once) => [daemon, { connections: 64, choose, coding, once, prefix: clientPrefix }]));
+    const [ours, peer] = rates.map(({ byCpu }) => ({ value: 1e3 / byCpu.value }));
+    yield { what: `Uncached ${name}`, unit: 'ms', ours, peerName: 'cached', peer, atMost: 2 };
+  }
+  await daemon.stop();
+}
