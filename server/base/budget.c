@@ -10,9 +10,17 @@ static size_t ceiling(const charge *held, size_t wanted) {
     return limit - limit / (wanted <= limit / 16 ? 32 : 8);
 }
 
-// Clients decide how long connections and uploads stay, so neither may take more than half.
+// Clients decide how long connections and uploads stay, so neither may take more than this.
+static size_t share_of(const budget *self) {
+    return self->limit / 2;
+}
+
+bool budget_is_crowded(const budget *self) {
+    return self->by_use[FOR_CONNECTIONS] > share_of(self) / 4 * 3;
+}
+
 static bool is_within_share(const charge *held, size_t more) {
-    return held->use > FOR_UPLOADS || held->from->by_use[held->use] + more <= held->from->limit / 2;
+    return held->use > FOR_UPLOADS || held->from->by_use[held->use] + more <= share_of(held->from);
 }
 
 size_t charge_room(const charge *held, size_t wanted) {

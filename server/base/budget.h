@@ -24,6 +24,9 @@ typedef struct budget {
     void *owner;
 } budget;
 
+// Whether connections have nearly all of their share.
+bool budget_is_crowded(const budget *self);
+
 // One holder's part of a budget. Starts with no bytes.
 typedef struct charge {
     budget *from;

@@ -31,6 +31,7 @@ typedef struct server {
     size_t loop_count;
     int listener, admin_listener, signals; // -1 where there is none
     int64_t next_warning, next_tidying;
+    bool is_crowded;
 } server;
 
 static void raise_descriptor_limit(void) {
@@ -61,6 +62,14 @@ static loop *least_loaded_loop(const server *self) {
     return self->loops[best];
 }
 
+// In a crowd, a connection stays with the kernel until its request comes.
+static void watch_for_crowd(server *self) {
+    bool is_crowded = budget_is_crowded(&self->shared.memory.shared);
+    if (is_crowded != self->is_crowded)
+        socket_defer_accepts(self->listener, is_crowded);
+    self->is_crowded = is_crowded;
+}
+
 // False when out of descriptors or memory: the connections then stay in the kernel's backlog.
 static bool accept_waiting(server *self, int listener) {
     for (int i = 0; i < MAX_ACCEPTS_AT_ONCE; i++) {
@@ -88,6 +97,7 @@ static void accept_until(server *self, int64_t deadline) {
         int64_t wake =
             clock_earlier(deadline, paused ? clock_now() + ACCEPT_PAUSE : self->next_tidying);
         poll(watched, paused ? 1 : 3, clock_timeout_until(wake));
+        watch_for_crowd(self);
         paused = (self->admin_listener >= 0 && !accept_waiting(self, self->admin_listener)) ||
                  !accept_waiting(self, self->listener);
         if (clock_now() >= self->next_tidying) {

@@ -12,7 +12,6 @@
 #define PROTECTED_TIME (100 * MILLISECOND)
 
 enum {
-    SILENT_PEER_BYTES = 6 << 10,                      // its buffer is untouched
     PEER_BYTES = CONNECTION_BUFFER_BYTES + (6 << 10), // with an exchange and a small spec
     // A body or a reply that keeps up this rate gets one more period, up to a bound.
     SLOWEST_BYTES_A_SECOND = 32 << 10,
@@ -48,9 +47,8 @@ static void cut(peers *self, peer *client, cut_reason reason) {
                    sizeof(struct linger));
     if (failure.status)
         send_problem(client, &failure);
-    // A socket that was never let in goes on to linger, and so has to stay readable.
-    shutdown(client->socket,
-             reason == CUT_NO_MEMORY && !client->memory.bytes ? SHUT_WR : SHUT_RDWR);
+    // A socket that is not let in goes on to linger, and so has to stay readable.
+    shutdown(client->socket, reason == CUT_NO_MEMORY ? SHUT_WR : SHUT_RDWR);
     client->phase = PEER_CUT;
     charge_set(&client->memory, 0);
     counter_add(&self->counters->cuts[reason], 1);
@@ -66,8 +64,8 @@ static bool can_give_way(const peer *client, int64_t now) {
            recv(client->socket, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) <= 0;
 }
 
-static bool find_memory(peers *self, peer *client, size_t bytes, int64_t now) {
-    for (int tries = 0; !charge_raise(&client->memory, bytes); tries++) {
+static bool find_memory(peers *self, peer *client, int64_t now) {
+    for (int tries = 0; !charge_raise(&client->memory, PEER_BYTES); tries++) {
         if (tries == MOST_EVICTION_TRIES || list_is_empty(&self->all)) {
             cut(self, client, CUT_NO_MEMORY);
             return false;
@@ -90,7 +88,7 @@ peer *peers_admit(peers *self, int socket, bool is_admin, int64_t now) {
                      .periods = 1,
                      .period_end = now + self->period,
                      .memory = {self->memory, FOR_CONNECTIONS}};
-    if (!find_memory(self, client, SILENT_PEER_BYTES, now)) {
+    if (!find_memory(self, client, now)) {
         free(client);
         return NULL;
     }
@@ -107,8 +105,6 @@ void peer_free(peer *client) {
 void peers_note_request(peers *self, peer *client, int64_t now) {
     peer_enter(client, PEER_SENDING_HEAD, now);
     move_to_back(self, client);
-    if (client->memory.bytes < PEER_BYTES && client->phase != PEER_CUT)
-        find_memory(self, client, PEER_BYTES, now);
 }
 
 // ---- Deadlines

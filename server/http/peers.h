@@ -45,7 +45,7 @@ typedef struct peers {
 peer *peers_admit(peers *self, int socket, bool is_admin, int64_t now);
 void peer_free(peer *client);
 
-// At each request line. It may cut the connection, if memory is short.
+// At each request line.
 void peers_note_request(peers *self, peer *client, int64_t now);
 
 static inline void peer_enter(peer *client, peer_phase phase, int64_t now) {

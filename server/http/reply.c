@@ -25,6 +25,12 @@ static const char *allowed_origins(const exchange *self) {
     return self->home->shared->shop.settings->cors_origin;
 }
 
+// In a crowd, clients that leave cleanly make room for new ones, health checks among them.
+static bool is_last_reply(const exchange *self) {
+    const site *shared = self->home->shared;
+    return shared->draining || budget_is_crowded(&shared->memory.shared);
+}
+
 // Takes NULL, and frees the response on failure.
 static response *with_headers(response *made, const reply_headers *headers) {
     for (size_t i = 0; made && i < headers->count; i++)
@@ -46,7 +52,7 @@ static enum MHD_Result send_once(exchange *self, unsigned status, response *made
                                  reply_headers *headers) {
     headers_finish(headers, allowed_origins(self), self->head.origin);
     headers_add(headers, "X-Request-Id", request_id(self));
-    if (self->home->shared->draining)
+    if (is_last_reply(self))
         headers_add(headers, "Connection", "close");
     made = with_headers(made, headers);
     if (!made)
@@ -82,7 +88,7 @@ static response *prepared_hit(const exchange *self, body *mesh) {
 enum MHD_Result reply_mesh(exchange *self, const ticket *wish) {
     body *mesh = wish->result;
     bool is_plain_hit = wish->outcome == CACHE_HIT && !wish->spent.nanoseconds[STAGE_COMPRESS] &&
-                        !self->home->shared->draining && !log_is_on(LOG_DEBUG) &&
+                        !is_last_reply(self) && !log_is_on(LOG_DEBUG) &&
                         !headers_depend_on_origin(allowed_origins(self), self->head.origin);
     response *prepared = is_plain_hit ? prepared_hit(self, mesh) : NULL;
     if (prepared)

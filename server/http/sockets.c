@@ -11,7 +11,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { MOST_UNSENT_BYTES = 256 << 10 };
+enum { MOST_UNSENT_BYTES = 256 << 10, LONGEST_DEFERRAL_SECONDS = 3 };
 
 const char *address_format(const address *where, char text[ADDRESS_TEXT_SIZE]) {
     snprintf(text, ADDRESS_TEXT_SIZE, strchr(where->host, ':') ? "[%s]:%s" : "%s:%s", where->host,
@@ -81,6 +81,11 @@ static int open_socket(const address *where, bool listens) {
 
 int socket_listen(const address *where) {
     return open_socket(where, true);
+}
+
+void socket_defer_accepts(int listener, bool defers) {
+    int seconds = defers ? LONGEST_DEFERRAL_SECONDS : 0;
+    setsockopt(listener, IPPROTO_TCP, TCP_DEFER_ACCEPT, &seconds, sizeof seconds);
 }
 
 int socket_connect(const address *where) {

@@ -11,6 +11,9 @@ int socket_listen(const address *where);
 // Blocking, with a few seconds' timeout. A wildcard address leads to this machine.
 int socket_connect(const address *where);
 
+// While this is on, a connection is accepted only with its first bytes, or after a few seconds.
+void socket_defer_accepts(int listener, bool defers);
+
 enum { ADDRESS_TEXT_SIZE = sizeof(address) + sizeof "[]" };
 
 // `host:port`, with an IPv6 host in brackets.

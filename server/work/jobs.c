@@ -9,8 +9,9 @@
 #include "server/work/key_table.h"
 
 enum {
-    LARGEST_SMALL_JOB = 16 << 20, // in bytes; a few milliseconds of work
-    LARGEST_TINY_JOB = 512, // in triangles; about as long as the way to a worker and back takes
+    TINY_WORK = 512,     // about as long as the way to a worker and back takes
+    SMALL_WORK = 150000, // a few milliseconds: a terrain of 256 by 256 cells
+    SMALL_MEMORY = 16 << 20,
 };
 
 struct jobs {
@@ -221,11 +222,12 @@ static bool run_job(pool_task *task, workbench *bench) {
 // ---- For requests
 
 lane_name jobs_lane(const meshd_spec *spec) {
-    return meshd_spec_describe(spec)->memory <= LARGEST_SMALL_JOB ? LANE_SMALL : LANE_LARGE;
+    const meshd_spec_info *info = meshd_spec_describe(spec);
+    return info->work <= SMALL_WORK && info->memory <= SMALL_MEMORY ? LANE_SMALL : LANE_LARGE;
 }
 
 bool jobs_is_tiny(const meshd_spec *spec) {
-    return meshd_spec_describe(spec)->work <= LARGEST_TINY_JOB && jobs_lane(spec) == LANE_SMALL;
+    return meshd_spec_describe(spec)->work <= TINY_WORK && jobs_lane(spec) == LANE_SMALL;
 }
 
 static job *start_job(jobs *self, ticket *wish, body *source, pool_entry entry) {

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { MESHD } from '../support/daemon.mjs';
 import {
-  assertProblem, connect, get, isIdle, memoryOf, metrics, post, range, rawPost, untilMetrics, withDaemon,
+  assertProblem, connect, get, isIdle, memoryOf, metrics, post, range, rawPost, until, untilMetrics, withDaemon,
 } from './support.mjs';
 
 const MIB = 1 << 20;
@@ -133,6 +134,32 @@ test('unread replies count, so that a job which finds no room gets 503', () =>
     assert.equal((await post(daemon, { type: 'box' })).status, 200);
     stalled.forEach((socket) => socket.destroy());
     assert.equal((await post(daemon, { ...PLANE, segments: 500 })).status, 200);
+  }));
+
+test('in a crowd each reply ends its connection, and the longest idle give way to new ones', () =>
+  withLimit(64, ['--transfer-timeout', '5m'], async (daemon) => {
+    const keptAlive = async () => {
+      const socket = (await connect(daemon)).on('error', () => {});
+      socket.write(rawPost(PLANE, { Connection: 'keep-alive' }));
+      return [socket, !/^connection: close/im.test((await once(socket, 'data'))[0].toString('latin1'))];
+    };
+    const crowd = [];
+    for (let socket, isKept = true; isKept; crowd.push(socket)) {
+      assert.ok(crowd.length < 1000);
+      [socket, isKept] = await keptAlive();
+    }
+    assert.ok(crowd.length > 400, `${crowd.length} connections`);
+    await sleep(150); // a connection that was just used never gives way
+    for (let count = crowd.length; count > 0; count--) {
+      const socket = (await connect(daemon)).on('error', () => {});
+      socket.write('GET /');
+      crowd.push(socket);
+    }
+    await until(() => crowd[0].closed);
+    assert.equal((await get(daemon, '/healthz')).status, 200);
+    const figures = await metrics(daemon);
+    assert.ok(charged(figures, 'connections') <= figures.memory_budget_bytes / 2 && !crowd.at(-1).closed);
+    crowd.forEach((socket) => socket.destroy());
   }));
 
 test('the default limit follows the cap on the process', { skip: isSanitized }, () =>

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertProblem, connect, get, metrics, range, rawPost, readReply, untilMetrics, withDaemon } from './support.mjs';
+import { assertProblem, connect, rawPost, readReply, untilMetrics, withDaemon } from './support.mjs';
 
 const IMPATIENT = ['--transfer-timeout', '500ms'];
 const HEALTH = 'GET /healthz HTTP/1.1\r\nHost: meshd\r\n\r\n';
@@ -59,18 +59,4 @@ test('a client that does not read is cut off, and its reply freed', () =>
     socket.write(rawPost({ type: 'plane', segments: 700 }));
     await untilMetrics(daemon, (now) => cuts(now, 'slow_reader') === 1 && now['memory_charged_bytes{use="bodies"}'] === 0);
     socket.destroy();
-  }));
-
-test('when connections fill their memory, the longest idle give way', () =>
-  withDaemon(['--memory-limit', '32M', '--workers', '1', '--io-threads', '1'], async (daemon) => {
-    const sockets = [];
-    for (const i of range(500)) {
-      if (i % 100 === 0) await sleep(120); // a connection is safe for a moment after its request
-      sockets.push((await usedConnection(daemon)).resume());
-    }
-    assert.equal((await get(daemon, '/healthz')).status, 200);
-    const figures = await metrics(daemon);
-    assert.ok(cuts(figures, 'idle') > 0 && figures['memory_charged_bytes{use="connections"}'] <= figures.memory_budget_bytes / 2);
-    assert.deepEqual([sockets[0].readableEnded, sockets.at(-1).readableEnded], [true, false]);
-    sockets.forEach((socket) => socket.destroy());
   }));
