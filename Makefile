@@ -21,8 +21,8 @@ CORE_LIBS = -lcjson -lisal -lz -lzstd -lnettle -lmeshoptimizer -lspng -lm
 SERVER_LIBS = -lmicrohttpd -pthread
 
 KERNEL_SETS = baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
-KERNEL_FLAGS_avx2 = -mavx2 -mbmi2
-KERNEL_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mavx512vl -mbmi2 -mprefer-vector-width=512
+KERNEL_FLAGS_avx2 = -mavx2 -mbmi -mbmi2 -mlzcnt
+KERNEL_FLAGS_avx512 = -mavx512f -mavx512bw -mavx512dq -mavx512vl -mbmi -mbmi2 -mlzcnt -mprefer-vector-width=512
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $1))
 KERNEL_OBJECTS = $(foreach set,$(KERNEL_SETS), \
