@@ -6,6 +6,7 @@ const PUBLIC = 'core/meshd.h';
 const BASE = [PUBLIC, 'core/base/'];
 const RESULTS = [...BASE, 'core/kernels/', 'core/mesh/'];
 const SHAPES = [...RESULTS, 'core/spec/', 'core/geometry/', 'core/fields/'];
+const SERVER_BASE = [PUBLIC, 'api/', 'server/base/', 'server/config.h'];
 
 // What each layer may include besides itself. A file is in the first layer that its path starts with.
 const LAYERS = {
@@ -23,6 +24,10 @@ const LAYERS = {
   'core/': [],
   'api/clients/': [],
   'api/': [PUBLIC],
+  'server/base/': [],
+  'server/config.h': ['api/', 'server/base/'],
+  'server/work/': SERVER_BASE,
+  'server/http/': [...SERVER_BASE, 'server/work/'],
   'server/': [PUBLIC, 'api/'],
 };
 
@@ -32,7 +37,7 @@ function faultsOf(file) {
   const includes = [...readFileSync(file, 'utf8').matchAll(/^\s*#\s*include\s*["<](.+?)[">]/gm)];
   return includes.flatMap(([, name]) => {
     const header = [join(dirname(file), name), normalize(name)].find(existsSync);
-    const wrong = header ? !allowed.some(prefix => header.startsWith(prefix)) : name === 'microhttpd.h' && layer !== 'server/';
+    const wrong = header ? !allowed.some(prefix => header.startsWith(prefix)) : name === 'microhttpd.h' && layer !== 'server/http/';
     return wrong ? [`${file}: ${layer} may not include ${header ?? name}`] : [];
   });
 }
