@@ -1,7 +1,7 @@
 // Measures meshd, prints Markdown tables and saves the results: [SEED=number] [TYPES="name ..."] node bench.mjs [PART ...]
 //
 // The parts are the survey of the whole registry, in survey/, and the comparisons with peers, in rows/.
-import { CHOSEN, isChosen } from './cases/cases.mjs';
+import { CHOSEN } from './cases/cases.mjs';
 import { SEED } from './random.mjs';
 import { missesOf, slowestOf } from './report/ranking.mjs';
 import { cellsOf, markdownOf } from './report/tables.mjs';
@@ -15,7 +15,7 @@ async function runPart(name) {
   const module = await moduleOf(name), records = [], start = performance.now();
   console.log(`## ${name}\n`);
   for await (const record of module.default()) records.push(record);
-  saveResults(name, records, ({ subject }) => subject && !isChosen(subject));
+  saveResults(name, records, SURVEYS.includes(name) && CHOSEN.length > 0 && CHOSEN);
   print(module.details ? records.map((record) => cellsOf(module.details, record)) : module.summary(records));
   console.log(`It took ${Math.round((performance.now() - start) / 1000)} s.\n`);
   return { module, records };

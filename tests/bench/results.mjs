@@ -25,11 +25,12 @@ const fileOf = (name) => join(FOLDER, `${name}.json`);
 
 export const loadResults = (name) => (existsSync(fileOf(name)) ? JSON.parse(readFileSync(fileOf(name), 'utf8')) : { records: [] });
 
-// Of the records saved before, those that `isKept` likes stay, and all keep their order by subject.
-export function saveResults(name, records, isKept) {
-  const earlier = loadResults(name).records, all = [...earlier.filter(isKept), ...records.map((it) => ({ ...it, seed: SEED }))];
-  const subjects = [...new Set([...earlier, ...all].map((it) => it.subject))];
-  all.sort((a, b) => subjects.indexOf(a.subject) - subjects.indexOf(b.subject));
+// With `subjects`, the records replace only those of the types and modifiers that it lists.
+export function saveResults(name, records, subjects) {
+  const earlier = subjects ? loadResults(name) : { records: [], isWhole: true };
+  const all = [...earlier.records.filter((it) => !subjects.includes(it.subject)), ...records.map((it) => ({ ...it, seed: SEED }))];
+  const order = [...earlier.records, ...records].map((it) => it.subject);
+  all.sort((a, b) => order.indexOf(a.subject) - order.indexOf(b.subject));
   mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(fileOf(name), JSON.stringify({ machine: MACHINE, records: all }, null, 1));
+  writeFileSync(fileOf(name), JSON.stringify({ machine: MACHINE, isWhole: earlier.isWhole, records: all }, null, 1));
 }

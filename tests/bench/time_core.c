@@ -1,5 +1,5 @@
-// Times the library on the spec read from standard input, and prints one JSON object. Each stage
-// has
+// Times the library on the spec read from standard input, or on several with NULs between them.
+// It prints a JSON object for each, where each stage has
 //
 //   ms     its median time
 //   peak   the workspace's peak so far, plus the most that this stage held on the heap
@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char USAGE[] =
@@ -33,6 +34,7 @@ struct trial {
     meshd_input input;
     meshd_settings settings;
     meshd_coding coding;
+    enum stage last;
     bool wanted[STAGE_COUNT];
     double duration;
     size_t fixed_runs;
@@ -48,21 +50,21 @@ struct trial {
 
 // Between two buffers whose pages are mapped already.
 static double time_copy(size_t size) {
-    char *source = malloc(2 * size + 1);
-    if (!source)
-        err(1, "malloc");
-    memset(source, 1, 2 * size);
+    static char *buffers;
+    static size_t room;
+    if (size >= room && !(buffers = realloc(buffers, 2 * (room = size + 1))))
+        err(1, "realloc");
+    memset(buffers, 1, 2 * size);
     size_t repeats = 1 + (1 << 16) / (size + 64); // a small copy is quicker than the clock
     double times[COPY_RUNS];
     for (size_t run = 0; run < COPY_RUNS; run++) {
         double start = now_ms();
         for (size_t i = 0; i < repeats; i++) {
-            memcpy(source + size, source, size);
-            __asm__ volatile("" : : "r"(source) : "memory");
+            memcpy(buffers + size, buffers, size);
+            __asm__ volatile("" : : "r"(buffers) : "memory");
         }
         times[run] = (now_ms() - start) / (double)repeats;
     }
-    free(source);
     return median_time(times, COPY_RUNS);
 }
 
@@ -158,17 +160,14 @@ static void print_trial(struct trial *trial, size_t runs) {
     puts("}");
 }
 
-// Adds the file's size to the bytes that are parsed.
-static char *read_input(struct trial *trial, FILE *file, size_t *size) {
-    char *data = NULL, block[1 << 16];
-    FILE *copy = open_memstream(&data, size);
-    if (!file || !copy)
-        err(1, "cannot read the input");
-    for (size_t count; (count = fread(block, 1, sizeof block, file));)
-        fwrite(block, 1, count, copy);
-    fclose(copy);
+static char *read_file(const char *path, size_t *size) {
+    struct stat status;
+    FILE *file = fopen(path, "rb");
+    char *data = file && !fstat(fileno(file), &status) ? malloc((size_t)status.st_size + 1) : NULL;
+    if (!data)
+        err(1, "%s", path);
+    *size = fread(data, 1, (size_t)status.st_size, file);
     fclose(file);
-    trial->bytes[PARSE] += *size;
     return data;
 }
 
@@ -178,7 +177,7 @@ static void add_field(struct trial *trial, char *pair) {
         errx(2, "%s", USAGE);
     meshd_field *field = &trial->fields[trial->input.field_count++];
     field->name = name;
-    field->value = read_input(trial, fopen(pair, "rb"), &field->value_size);
+    field->value = read_file(pair, &field->value_size);
 }
 
 // A named stage runs after those that it needs. Parsing is left out, so that a profile shows the
@@ -189,6 +188,7 @@ static void choose_stages(struct trial *trial, const char *name) {
         last++;
     if (last == STAGE_COUNT)
         errx(2, "%s", USAGE);
+    trial->last = last;
     trial->wanted[PARSE] = !name;
     trial->wanted[BUILD] = last != PARSE;
     trial->wanted[ENCODE] = last == COMPRESS;
@@ -213,22 +213,34 @@ static void read_arguments(struct trial *trial, int argc, char **argv) {
         trial->fixed_runs = strtoul(argv[optind + 1], NULL, 10);
 }
 
+static void measure(struct trial *trial) {
+    trial->bytes[PARSE] = trial->input.json_size;
+    for (size_t i = 0; i < trial->input.field_count; i++)
+        trial->bytes[PARSE] += trial->fields[i].value_size;
+    meshd_workspace_reset(trial->workspace);
+    weigh_stage(trial, PARSE);
+    // As in the server, a format that compresses itself gets no coding.
+    trial->wanted[COMPRESS] =
+        trial->last == COMPRESS && !meshd_spec_describe(trial->spec)->compressed;
+    for (enum stage stage = BUILD; stage < STAGE_COUNT; stage++) {
+        if (trial->wanted[stage])
+            weigh_stage(trial, stage);
+    }
+    print_trial(trial, time_stages(trial));
+}
+
 int main(int argc, char **argv) {
     static struct trial trial;
     trial.input.fields = trial.fields;
     trial.coding = MESHD_GZIP;
     trial.duration = 300;
     read_arguments(&trial, argc, argv);
-    trial.input.json = read_input(&trial, stdin, &trial.input.json_size);
     require(&trial, trial.workspace = meshd_workspace_new(&trial.settings, &trial.error));
-
-    weigh_stage(&trial, PARSE);
-    // As in the server, a format that compresses itself gets no coding.
-    trial.wanted[COMPRESS] &= !meshd_spec_describe(trial.spec)->compressed;
-    for (enum stage stage = BUILD; stage < STAGE_COUNT; stage++) {
-        if (trial.wanted[stage])
-            weigh_stage(&trial, stage);
+    char *json = NULL;
+    for (size_t capacity = 0; getdelim(&json, &capacity, '\0', stdin) > 0;) {
+        trial.input.json = json;
+        trial.input.json_size = strlen(json);
+        measure(&trial);
     }
-    print_trial(&trial, time_stages(&trial));
     return 0;
 }

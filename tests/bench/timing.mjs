@@ -29,11 +29,13 @@ export const timeInProcess = (work, duration) => medianRun(async () => {
   return { value: performance.now() - start, bytes, triangles };
 }, duration);
 
-// All that time_core.c prints for a spec, or for its JSON. `options` are its arguments.
-export function timeStages(spec, options = []) {
-  const input = typeof spec === 'string' ? spec : JSON.stringify(spec);
-  return JSON.parse(execFileSync(built('tests/bench/time_core'), options, { input, encoding: 'utf8', stdio: 'pipe' }));
+// All that time_core.c prints, for each of some specs in JSON. `options` are its arguments.
+export function timeSpecs(texts, options = []) {
+  const printed = execFileSync(built('tests/bench/time_core'), options, { input: texts.join('\0'), encoding: 'utf8', stdio: 'pipe' });
+  return printed.split(/\n(?=\{)/).map((text) => JSON.parse(text));
 }
+
+export const timeStages = (spec, options) => timeSpecs([JSON.stringify(spec)], options)[0];
 
 // `stage` is one of time_core.c's.
 export function timeCore(stage, spec) {

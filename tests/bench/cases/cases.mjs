@@ -8,7 +8,7 @@ import { dataCases, SIZED_BY_CELLS } from './from-data.mjs';
 import { exampleCases, modifierCases, typeCases } from './from-schema.mjs';
 
 export const CHOSEN = (process.env.TYPES ?? '').split(/[ ,]+/).filter(Boolean);
-export const isChosen = (subject) => CHOSEN.length === 0 || CHOSEN.includes(subject);
+const isChosen = (subject) => CHOSEN.length === 0 || CHOSEN.includes(subject);
 
 // Without a cache, each request is generated, and reuses the memory of the last as it does once a cache has filled.
 export const startSurveyDaemon = () => startDaemon(['--workers', '1', '--cache-size', '0', '--max-body', '256M']);

@@ -32,23 +32,25 @@ function summaryOf(runs) {
     growth: rules.growthOf(runs, (run) => rules.timeOf(run, OWN_STAGES)),
     asCopy: rules.growsAsCopy(runs, OWN_STAGES, rules.MOST_GROWTH),
     memoryGrowth: rules.growthOf(runs, (run) => rules.peakOf(run, OWN_STAGES)),
-    memory: rules.memoryOf(runs, OWN_STAGES),
+    // Where building alone is over the limit, that is the type's finding.
+    memory: rules.memoryOf(runs, ['build']) > rules.MOST_MEMORY ? undefined : rules.memoryOf(runs, OWN_STAGES),
     runs,
   };
 }
 
+// A format's size is the mesh's, whatever the type's is.
+const timeOutputs = (job, size, outputs) =>
+  (job ? rules.timeJob(job, rules.MILLISECONDS[size] / 2, outputs) : []).map((run) => ({ ...run, size: run.build.bytes }));
+
 export default async function* measure() {
   const { mainCases, outputRules } = await registry(), outputs = await allOutputs(outputRules);
-  for (const { subject, name, sizes } of mainCases) {
-    // At ten times the size, all the formats would take minutes. Each run draws one for each type.
-    const drawn = outputs[seedFor(`${subject} output`) % outputs.length];
-    for (const output of outputs) {
-      const runs = Object.entries(sizes).filter(([size]) => size !== 'large' || output === drawn).map(([size, job]) => {
-        const run = rules.timeJob({ ...job, triangles: 0 }, size, output);
-        return [size, { ...run, size: run.build.bytes }]; // a format's size is the mesh's, whatever the type's is
-      });
-      const format = output.compression === 'none' ? output.format : `${output.format}, ${output.compression}`;
-      yield { subject, name, format, ...summaryOf(Object.fromEntries(runs)) };
+  for (const [number, { subject, name, sizes }] of mainCases.entries()) {
+    const [tiny, usual] = ['tiny', 'usual'].map((size) => timeOutputs(sizes[size], size, outputs));
+    // At ten times the size, all the formats would take minutes, so the types take turns at them.
+    const drawn = (seedFor('outputs') + number) % outputs.length, [large] = timeOutputs(sizes.large, 'large', [outputs[drawn]]);
+    for (const [i, { format, compression }] of outputs.entries()) {
+      const runs = { tiny: tiny[i], ...usual[i] && { usual: usual[i] }, ...large && i === drawn && { large } };
+      yield { subject, name, format: compression === 'none' ? format : `${compression} ${format}`, ...summaryOf(runs) };
     }
   }
 }

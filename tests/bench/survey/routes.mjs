@@ -39,7 +39,7 @@ async function timeRoutes({ daemon, socket, client }, job, size) {
   const timeRequest = async (options) => (await medianRun(socket.prepare(options), duration)).value;
   const file = saved('reply.bin', (await request(daemon, { path: '/v1/mesh', body })).body), post = await timeRequest({ body });
   return {
-    Library: timeOf(timeJob(job, size, OUTPUT)),
+    Library: timeOf(timeJob(job, duration, [OUTPUT])[0]),
     POST: post,
     GET: path.length < LONGEST_URL ? await timeRequest({ path }) : undefined,
     Batch: await timeRequest({ path: '/v1/batch', body: `[${body}]` }),

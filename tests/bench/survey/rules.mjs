@@ -1,6 +1,6 @@
 // The rules that every job is held to, on what time_core gives for it.
 import { jsonOf } from '../cases/cases.mjs';
-import { timeStages } from '../timing.mjs';
+import { timeSpecs } from '../timing.mjs';
 
 export const MOST_GROWTH = 12, MOST_SORTING_GROWTH = 15, MOST_MEMORY = 3;
 const SPARE_MEMORY = 1 << 20;
@@ -12,10 +12,10 @@ const copyOf = (run, stages) => stages.reduce((sum, stage) => sum + (run[stage]?
 export const peakOf = (run, stages) => Math.max(...stages.map((stage) => run[stage]?.peak ?? 0));
 export const perTriangle = (run, milliseconds) => (1e6 * milliseconds) / run.triangles; // nanoseconds
 
-export function timeJob(job, size, output) {
-  const run = timeStages(jsonOf(job, output), ['-t', MILLISECONDS[size]]);
-  // A modifier's triangles are those that it is given or those that it makes, whichever are more.
-  return { ...run, triangles: Math.max(run.triangles, job.triangles ?? 0), size: job.size ?? run.triangles, grid: job.grid ?? 0 };
+// A run for each output.
+export function timeJob(job, milliseconds, outputs) {
+  const runs = timeSpecs(outputs.map((output) => jsonOf(job, output)), ['-t', milliseconds]);
+  return runs.map((run) => ({ ...run, size: job.size ?? run.triangles, grid: job.grid ?? 0 }));
 }
 
 // What ten times the size multiplies a cost by. The two sizes need not be exactly that far apart.

@@ -32,11 +32,14 @@ function summaryOf({ subject, name, sorts }, runs) {
   };
 }
 
+function timeSize([size, job]) {
+  const [run] = rules.timeJob(job, rules.MILLISECONDS[size], [{ format: 'bin' }]);
+  // A modifier's triangles are those that it is given or those that it makes, whichever are more.
+  return [size, { ...run, triangles: Math.max(run.triangles, job.triangles ?? 0) }];
+}
+
 export default async function* measure() {
-  for (const subject of (await registry()).cases) {
-    const runs = Object.entries(subject.sizes).map(([size, job]) => [size, rules.timeJob(job, size, { format: 'bin' })]);
-    yield summaryOf(subject, Object.fromEntries(runs));
-  }
+  for (const it of (await registry()).cases) yield summaryOf(it, Object.fromEntries(Object.entries(it.sizes).map(timeSize)));
 }
 
 const COLUMNS = {

@@ -4,7 +4,7 @@ import { jsonOf, registry, startSurveyDaemon } from '../cases/cases.mjs';
 import { connectClient } from '../client.mjs';
 import { checked, figure, groupsOf, largestOf, times } from '../report/tables.mjs';
 import { scratchFile } from '../results.mjs';
-import { medianRun, timeStages } from '../timing.mjs';
+import { medianRun, timeSpecs } from '../timing.mjs';
 import * as rules from './rules.mjs';
 
 const OUTPUT = { format: 'bin' }, BOUNDARY = 'meshd-bench-boundary';
@@ -32,7 +32,7 @@ function timeParsing({ json, parts }, size) {
     writeFileSync(scratchFile(name), values);
     return ['-f', `${name}=${scratchFile(name)}`];
   });
-  const { parse } = timeStages(json, ['-t', rules.MILLISECONDS[size], ...files, 'parse']);
+  const [{ parse }] = timeSpecs([json], ['-t', rules.MILLISECONDS[size], ...files, 'parse']);
   return { parse, size: parse.bytes };
 }
 
