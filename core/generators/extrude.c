@@ -91,12 +91,9 @@ static void estimate(const void *params, struct cost *cost) {
 
 // Moves an outline that is far away for its size close to zero, where float32 is finest.
 static void take_origin(struct job *job, struct ring_list *rings, double origin[3]) {
-    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    struct ring_bounds bounds = ring_bounds(rings);
+    const double *low = bounds.low, *high = bounds.high;
     size_t count = 2 * rings->point_count;
-    for (size_t i = 0; i < count; i++) {
-        low[i % 2] = rings->points[i] < low[i % 2] ? rings->points[i] : low[i % 2];
-        high[i % 2] = rings->points[i] > high[i % 2] ? rings->points[i] : high[i % 2];
-    }
     double size = fmax(high[0] - low[0], high[1] - low[1]);
     if (!(size > 1e-30) || fmax(fabs(low[0]), fabs(low[1])) < FAR_AWAY * size)
         return;

@@ -1,6 +1,6 @@
 // Cubic Bézier curves cut into straight segments: many where they bend, few where they do not.
-#ifndef CORE_GEOMETRY_CUBIC_H
-#define CORE_GEOMETRY_CUBIC_H
+#ifndef CORE_GEOMETRY_CURVES_CUBIC_H
+#define CORE_GEOMETRY_CURVES_CUBIC_H
 
 #include "core/base/vec3.h"
 

@@ -1,6 +1,6 @@
 // Turns a path's stations into a tube's rings: which way is up at each, and how corners are cut.
-#ifndef CORE_GEOMETRY_FRAMES_H
-#define CORE_GEOMETRY_FRAMES_H
+#ifndef CORE_GEOMETRY_CURVES_FRAMES_H
+#define CORE_GEOMETRY_CURVES_FRAMES_H
 
 #include "core/geometry/curves/spline.h"
 #include "core/geometry/curves/tube.h"

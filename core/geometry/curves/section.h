@@ -1,6 +1,6 @@
 // The cross-section of a swept or turned surface: its outline with normals, and its face.
-#ifndef CORE_GEOMETRY_SECTION_H
-#define CORE_GEOMETRY_SECTION_H
+#ifndef CORE_GEOMETRY_CURVES_SECTION_H
+#define CORE_GEOMETRY_CURVES_SECTION_H
 
 #include "core/geometry/planar/triangulate.h"
 #include "core/mesh/mesh.h"

@@ -1,6 +1,6 @@
 // A path through points, sampled by its curvature.
-#ifndef CORE_GEOMETRY_SPLINE_H
-#define CORE_GEOMETRY_SPLINE_H
+#ifndef CORE_GEOMETRY_CURVES_SPLINE_H
+#define CORE_GEOMETRY_CURVES_SPLINE_H
 
 #include "core/base/vec3.h"
 #include "core/spec/table.h"

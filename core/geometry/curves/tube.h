@@ -1,6 +1,6 @@
 // A flat outline carried along a path, as one ring of vertices in each frame.
-#ifndef CORE_GEOMETRY_TUBE_H
-#define CORE_GEOMETRY_TUBE_H
+#ifndef CORE_GEOMETRY_CURVES_TUBE_H
+#define CORE_GEOMETRY_CURVES_TUBE_H
 
 #include "core/geometry/curves/section.h"
 #include "core/kernels/sweep.h"

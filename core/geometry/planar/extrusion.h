@@ -1,6 +1,6 @@
 // A filled outline in XY, carried from z = 0 to `depth`.
-#ifndef CORE_GEOMETRY_EXTRUSION_H
-#define CORE_GEOMETRY_EXTRUSION_H
+#ifndef CORE_GEOMETRY_PLANAR_EXTRUSION_H
+#define CORE_GEOMETRY_PLANAR_EXTRUSION_H
 
 #include "core/geometry/planar/triangulate.h"
 #include "core/mesh/mesh.h"

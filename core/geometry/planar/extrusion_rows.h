@@ -1,6 +1,6 @@
 // The rows of vertices up an extrusion's wall.
-#ifndef CORE_GEOMETRY_EXTRUSION_ROWS_H
-#define CORE_GEOMETRY_EXTRUSION_ROWS_H
+#ifndef CORE_GEOMETRY_PLANAR_EXTRUSION_ROWS_H
+#define CORE_GEOMETRY_PLANAR_EXTRUSION_ROWS_H
 
 #include "core/geometry/planar/extrusion.h"
 #include "core/kernels/outline.h"

@@ -1,6 +1,6 @@
 // Moves a filled outline inwards, as far as there is room.
-#ifndef CORE_GEOMETRY_INSET_H
-#define CORE_GEOMETRY_INSET_H
+#ifndef CORE_GEOMETRY_PLANAR_INSET_H
+#define CORE_GEOMETRY_PLANAR_INSET_H
 
 #include "core/geometry/planar/triangulate.h"
 

@@ -1,6 +1,6 @@
 // The strip between an edge and its inset copy. Lengths are in steps of the triangulation's grid.
-#ifndef CORE_GEOMETRY_INSET_STRIPS_H
-#define CORE_GEOMETRY_INSET_STRIPS_H
+#ifndef CORE_GEOMETRY_PLANAR_INSET_STRIPS_H
+#define CORE_GEOMETRY_PLANAR_INSET_STRIPS_H
 
 #include <math.h>
 #include <stdbool.h>

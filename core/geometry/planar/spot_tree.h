@@ -1,9 +1,9 @@
 // A binary tree over spots, split along the Z-order curve. Its users keep their own bounds by node.
-#ifndef CORE_GEOMETRY_SPOT_TREE_H
-#define CORE_GEOMETRY_SPOT_TREE_H
+#ifndef CORE_GEOMETRY_PLANAR_SPOT_TREE_H
+#define CORE_GEOMETRY_PLANAR_SPOT_TREE_H
 
 #include "core/base/sort.h"
-#include "core/geometry/planar/planar.h"
+#include "core/geometry/planar/drawing.h"
 
 // Room for the nodes that wait during a walk.
 enum { SPOT_TREE_DEPTH = 96 };

@@ -1,6 +1,6 @@
 // Reads SVG path data into absolute lines, cubics and arcs, by the grammar of SVG 1.1 and 2.
-#ifndef CORE_GEOMETRY_SVG_COMMANDS_H
-#define CORE_GEOMETRY_SVG_COMMANDS_H
+#ifndef CORE_GEOMETRY_PLANAR_SVG_COMMANDS_H
+#define CORE_GEOMETRY_PLANAR_SVG_COMMANDS_H
 
 #include "core/base/job.h"
 #include "core/geometry/curves/cubic.h"

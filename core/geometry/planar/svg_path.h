@@ -1,6 +1,6 @@
 // SVG path data (the `d` attribute) as rings of points.
-#ifndef CORE_GEOMETRY_SVG_PATH_H
-#define CORE_GEOMETRY_SVG_PATH_H
+#ifndef CORE_GEOMETRY_PLANAR_SVG_PATH_H
+#define CORE_GEOMETRY_PLANAR_SVG_PATH_H
 
 #include "core/spec/table.h"
 

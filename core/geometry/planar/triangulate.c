@@ -1,92 +1,106 @@
 #include "core/geometry/planar/triangulate.h"
 
-#include "core/base/turns.h"
-#include "core/geometry/planar/planar_fill.h"
+#include "core/geometry/planar/scan.h"
+
+#include <math.h>
 
 // Keeps steps, and the areas of triangles, clear of float32's subnormals.
 enum { LEAST_EXPONENT = -36 };
 enum { MOST_ROUNDS = 16 };
 
+struct ring_bounds ring_bounds(const struct ring_list *rings) {
+    double low_x = INFINITY, low_y = INFINITY, high_x = -INFINITY, high_y = -INFINITY;
+    for (size_t i = 0; i < rings->point_count; i++) {
+        double x = rings->points[2 * i], y = rings->points[2 * i + 1];
+        low_x = low_x < x ? low_x : x;
+        low_y = low_y < y ? low_y : y;
+        high_x = high_x > x ? high_x : x;
+        high_y = high_y > y ? high_y : y;
+    }
+    return (struct ring_bounds){{low_x, low_y}, {high_x, high_y}};
+}
+
 static double grid_step(const struct ring_list *rings) {
-    double reach = 0;
-    for (size_t i = 0; i < 2 * rings->point_count; i++)
-        reach = fabs(rings->points[i]) > reach ? fabs(rings->points[i]) : reach;
+    struct ring_bounds bounds = ring_bounds(rings);
+    double reach = fmax(fmax(-bounds.low[0], -bounds.low[1]), fmax(bounds.high[0], bounds.high[1]));
     int exponent;
-    frexp(reach, &exponent);
+    frexp(fmax(reach, 0), &exponent);
     return ldexp(1, (exponent < LEAST_EXPONENT ? LEAST_EXPONENT : exponent) - GRID_BITS);
 }
 
-// Sets `places`.
-static struct drawing draw_rings(struct job *job, const struct ring_list *rings,
-                                 struct triangulation *out) {
-
-    double scale = 1 / out->step;
-    struct spot *spots = NEW(job, struct spot, rings->point_count);
-    for (size_t i = 0; i < rings->point_count; i++)
-        spots[i] = (struct spot){(int32_t)nearest_whole(rings->points[2 * i] * scale),
-                                 (int32_t)nearest_whole(rings->points[2 * i + 1] * scale)};
-    struct drawing drawing = {.segments = NEW(job, struct segment, rings->point_count)};
-    const uint32_t *places = out->places =
-        drawing_set_spots(job, &drawing, spots, rings->point_count);
-    for (size_t ring = 0, i = 0; ring < rings->count; ring++)
-        for (size_t before = rings->ends[ring] - 1; i < rings->ends[ring]; before = i++)
-            if (places[before] != places[i])
-                drawing.segments[drawing.segment_count++] =
-                    segment_between(places[before], places[i], 1);
-    return drawing;
+// Makes the crossings that a scan found into spots, and scans again.
+static void uncross(struct scan *scan, enum fill_rule rule, uint32_t *places, size_t place_count) {
+    struct drawing *drawing = scan->drawing;
+    size_t old_count = drawing->spot_count, count = scan->crossings.count;
+    const uint32_t *moved = drawing_add_spots(scan->job, drawing, scan->crossings.at, count);
+    for (size_t i = 0; i < place_count; i++)
+        places[i] = moved[places[i]];
+    const struct drawing uncut = *drawing;
+    drawing_cut(scan->job, drawing, scan->crossings.at, moved + old_count, count);
+    scan_drawing(scan, rule, TO_FIRST_CROSSING);
+    if (!scan->crossings.count)
+        return;
+    *drawing = uncut;
+    drawing_snap(scan->job, drawing);
+    scan_drawing(scan, rule, ALL_CROSSINGS);
 }
 
-// Follows the boundary through the triangles.
-static void trace_loops(struct job *job, struct faces faces, size_t edge_count,
-                        struct triangulation *out) {
-    out->boundary = NEW(job, uint32_t, edge_count);
-    out->loop_ends = NEW(job, uint32_t, edge_count / 3);
-    bool *traced = NEW_ZEROED(job, bool, faces.index_count);
-    // Listed without a branch, which would be a coin toss.
-    uint32_t *open = NEW(job, uint32_t, edge_count + 1);
-    size_t open_count = 0;
-    for (uint32_t edge = 0; edge < faces.index_count; edge++) {
-        open[open_count] = edge;
-        open_count += faces.across[edge] == NO_INDEX;
+// Iterated snap rounding (Halperin and Packer 2002), until no edge is bent any more.
+static void close_hairlines(struct job *job, struct drawing *drawing) {
+    for (size_t round = 0, count = 0; round < MOST_ROUNDS && count != drawing->segments.count;
+         round++) {
+        count = drawing->segments.count;
+        drawing_snap(job, drawing);
     }
-    for (size_t i = 0; i < open_count; i++) {
-        if (traced[open[i]])
+}
+
+// Lists the boundary's spots.
+static void trace_loops(const struct scan *scan, struct triangulation *out) {
+    struct segment *segments = scan->drawing->segments.at;
+    uint32_t *boundary = NEW(scan->job, uint32_t, scan->drawing->segments.count), count = 0;
+    out->loop_ends = NEW(scan->job, uint32_t, scan->departures.count);
+    for (size_t i = 0; i < scan->departures.count; i++) {
+        uint32_t spot = scan->departures.at[i].spot, at = scan->departures.at[i].segment;
+        if (segments[at].next == NO_INDEX)
             continue;
-        for (uint32_t edge = open[i]; !traced[edge];) {
-            traced[edge] = true;
-            out->boundary[out->boundary_count++] = faces.indices[edge];
-            for (edge = next_edge(edge); faces.across[edge] != NO_INDEX;)
-                edge = next_edge(faces.across[edge]);
+        for (uint32_t next; (next = segments[at].next) != NO_INDEX; at = next) {
+            boundary[count++] = spot;
+            spot ^= segments[at].from ^ segments[at].to; // the other end
+            segments[at].next = NO_INDEX;
         }
-        out->loop_ends[out->loop_count++] = (uint32_t)out->boundary_count;
+        out->loop_ends[out->loop_count++] = count;
     }
+    out->boundary = boundary;
+    out->boundary_count = count;
 }
 
 // Turns spots into points, numbered along the boundary.
 static void number_points(struct job *job, const struct drawing *drawing, size_t input_count,
                           struct triangulation *out) {
+    float *points = out->points = NEW(job, float, 2 * drawing->spot_count);
+    uint32_t *sources = out->sources = NEW(job, uint32_t, drawing->spot_count), count = 0;
+    struct arena_mark mark = arena_mark(job->arena);
     uint32_t *numbers = NEW(job, uint32_t, drawing->spot_count);
     memset(numbers, 0xff, drawing->spot_count * sizeof *numbers);
-    out->points = NEW(job, float, 2 * out->boundary_count);
-    out->sources = NEW(job, uint32_t, out->boundary_count);
-    for (size_t i = 0; i < out->boundary_count; i++) {
-        uint32_t spot = out->boundary[i];
-        if (numbers[spot] == NO_INDEX) {
-            size_t point = out->point_count++;
-            numbers[spot] = (uint32_t)point;
-            out->points[2 * point] = (float)(drawing->spots[spot].x * out->step);
-            out->points[2 * point + 1] = (float)(drawing->spots[spot].y * out->step);
-            out->sources[point] = NO_INDEX;
+    float step = (float)out->step;
+    for (uint32_t *at = out->boundary, *end = at + out->boundary_count; at < end; at++) {
+        if (numbers[*at] == NO_INDEX) {
+            points[2 * (size_t)count] = (float)drawing->spots[*at].x * step;
+            points[2 * (size_t)count + 1] = (float)drawing->spots[*at].y * step;
+            sources[count] = NO_INDEX;
+            numbers[*at] = count++;
         }
-        out->boundary[i] = numbers[spot];
+        *at = numbers[*at];
     }
-    for (size_t i = 0; i < out->index_count; i++)
-        out->indices[i] = numbers[out->indices[i]];
+    out->point_count = count;
+    for (uint32_t *at = out->indices, *end = at + out->index_count; at < end; at++)
+        *at = numbers[*at];
     for (size_t i = input_count; i--;) {
-        out->places[i] = numbers[out->places[i]];
-        if (out->places[i] != NO_INDEX)
-            out->sources[out->places[i]] = (uint32_t)i;
+        uint32_t point = out->places[i] = numbers[out->places[i]];
+        if (point != NO_INDEX)
+            sources[point] = (uint32_t)i;
     }
+    arena_rewind(job->arena, mark);
 }
 
 struct triangulation triangulate(struct job *job, const struct ring_list *rings,
@@ -96,31 +110,26 @@ struct triangulation triangulate(struct job *job, const struct ring_list *rings,
 
 struct triangulation triangulate_coarsely(struct job *job, const struct ring_list *rings,
                                           enum fill_rule rule, int coarser) {
-    struct triangulation out = {.step = ldexp(grid_step(rings), coarser)};
-    struct drawing drawing = draw_rings(job, rings, &out);
-    bool no_repeats = drawing.segment_count == rings->point_count;
-    struct scan_result scan = drawing_scan(job, &drawing, rule);
+    struct triangulation out = {.places = NEW(job, uint32_t, rings->point_count),
+                                .step = ldexp(grid_step(rings), coarser)};
+    struct drawing drawing = draw_rings(job, rings, out.step, out.places);
+    bool no_repeats = drawing.segments.count == rings->point_count;
+    struct scan scan = {job, &drawing};
+    scan_drawing(&scan, rule, ALL_CROSSINGS);
     out.as_given = !coarser && no_repeats && scan.filled && scan.as_given;
-    if (scan.crossings.count) {
-        const uint32_t *moved =
-            drawing_snap(job, &drawing, scan.crossings.at, scan.crossings.count);
-        for (size_t i = 0; i < rings->point_count; i++)
-            out.places[i] = moved[out.places[i]];
-        scan = drawing_scan(job, &drawing, rule);
+    if (scan.crossings.count)
+        uncross(&scan, rule, out.places, rings->point_count);
+    if (!scan.filled || coarser) {
+        keep_boundary(&drawing);
+        if (coarser)
+            close_hairlines(job, &drawing);
+        scan_drawing(&scan, FILL_EVENODD, ALL_CROSSINGS);
     }
-    // Iterated snap rounding (Halperin and Packer 2002), until no edge is bent any more.
-    for (size_t round = 0, count = 0;
-         coarser && round < MOST_ROUNDS && count != drawing.segment_count; round++) {
-        count = drawing.segment_count;
-        drawing_snap(job, &drawing, drawing.spots, 0);
-    }
-    if (!scan.filled || coarser)
-        scan = drawing_scan(job, &drawing, FILL_EVENODD);
-    faces_flip_slivers(job, drawing.spots, scan.faces);
-    out.indices = scan.faces.indices;
-    out.across = scan.faces.across;
-    out.index_count = scan.faces.index_count;
-    trace_loops(job, scan.faces, drawing.segment_count, &out);
+    struct faces faces = filler_finish(&scan.filler);
+    out.indices = faces.indices;
+    out.across = faces.across;
+    out.index_count = faces.index_count;
+    trace_loops(&scan, &out);
     number_points(job, &drawing, rings->point_count, &out);
     return out;
 }

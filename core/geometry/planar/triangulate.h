@@ -5,8 +5,8 @@
 // exact in float32. (So whole numbers below 2^24 stay as they are, and so do their halves and
 // quarters below 2^22.) From there all tests are exact: no triangle has zero area, none overlap,
 // and no point lies within another triangle's edge. Time is O((points + crossings) log points).
-#ifndef CORE_GEOMETRY_TRIANGULATE_H
-#define CORE_GEOMETRY_TRIANGULATE_H
+#ifndef CORE_GEOMETRY_PLANAR_TRIANGULATE_H
+#define CORE_GEOMETRY_PLANAR_TRIANGULATE_H
 
 #include "core/spec/table.h"
 
@@ -51,6 +51,12 @@ struct triangulation triangulate(struct job *job, const struct ring_list *rings,
 // point is bent to meet it. With no hairline gaps or slivers, the outline can be rounded again.
 struct triangulation triangulate_coarsely(struct job *job, const struct ring_list *rings,
                                           enum fill_rule rule, int coarser);
+
+// Without points, `low` is infinite and above `high`.
+struct ring_bounds {
+    double low[2], high[2];
+};
+struct ring_bounds ring_bounds(const struct ring_list *rings);
 
 static inline uint32_t next_edge(uint32_t edge) {
     return edge % 3 == 2 ? edge - 2 : edge + 1;

@@ -2,26 +2,6 @@
 
 #include <stdlib.h>
 
-uint32_t *drawing_set_spots(struct job *job, struct drawing *drawing, const struct spot *spots,
-                            size_t count) {
-    uint32_t *places = NEW(job, uint32_t, count);
-    drawing->spots = NEW(job, struct spot, count);
-    struct arena_mark mark = arena_mark(job->arena);
-    struct keyed *order = NEW(job, struct keyed, count);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = (struct keyed){spot_key(spots[i]), i};
-    sort_keyed(job, order, count);
-    uint32_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        kept += !i || order[i].key != order[i - 1].key;
-        drawing->spots[kept - 1] = spots[order[i].item];
-        places[order[i].item] = kept - 1;
-    }
-    drawing->spot_count = kept;
-    arena_rewind(job->arena, mark);
-    return places;
-}
-
 struct box {
     struct spot low, high;
 };
@@ -135,27 +115,22 @@ static void find_stops(struct router *router, uint32_t first, uint32_t last) {
     sort_keyed(router->job, router->stops.at, router->stops.count);
 }
 
-uint32_t *drawing_snap(struct job *job, struct drawing *drawing, const struct spot *crossings,
-                       size_t crossing_count) {
-    size_t old_count = drawing->spot_count, count = old_count + crossing_count;
-    struct spot *all = grown_copy(job, drawing->spots, old_count, count, sizeof *all);
-    memcpy(all + old_count, crossings, crossing_count * sizeof *all);
-    uint32_t *places = drawing_set_spots(job, drawing, all, count);
-
-    struct router router = {job, drawing};
-    GROWING(struct segment) pieces = {0};
-    RESERVE(job, pieces, drawing->segment_count + 3 * crossing_count + 64);
-    for (size_t i = 0; i < drawing->segment_count; i++) {
-        struct segment segment = drawing->segments[i];
+void drawing_snap(struct job *job, struct drawing *drawing) {
+    const struct drawing whole = *drawing;
+    struct router router = {job, &whole};
+    drawing->segments.at = NULL;
+    RESTART(job, drawing->segments, whole.segments.count);
+    for (size_t i = 0, bends = 0; i < whole.segments.count; i++) {
+        struct segment segment = whole.segments.at[i];
         if (i % 16384 == 0)
             job_poll(job);
-        find_stops(&router, places[segment.from], places[segment.to]);
+        if (!segment.weight)
+            continue;
+        find_stops(&router, segment.from, segment.to);
         const struct keyed *stops = router.stops.at;
         for (size_t k = 1; k < router.stops.count; k++)
-            APPEND(job, pieces) = segment_between(stops[k - 1].item, stops[k].item, segment.weight);
-        job_limit_bends(job, pieces.count, drawing);
+            APPEND(job, drawing->segments) =
+                segment_between(stops[k - 1].item, stops[k].item, segment.weight);
+        limit_bends(job, bends += router.stops.count - 2);
     }
-    drawing->segments = pieces.at;
-    drawing->segment_count = pieces.count;
-    return places;
 }

@@ -1,0 +1,60 @@
+// Finds where a drawing crosses itself or, if it does not, fills it with triangles.
+#ifndef CORE_GEOMETRY_PLANAR_SCAN_H
+#define CORE_GEOMETRY_PLANAR_SCAN_H
+
+#include "core/geometry/planar/front.h"
+
+// A segment that meets the current spot.
+struct ray {
+    struct spot direction; // of one that leaves it
+    uint32_t segment;
+};
+
+// A node that may cross the one above it before the spots with greater keys.
+struct swap {
+    uint64_t key;
+    uint32_t node;
+};
+
+struct agenda {
+    uint32_t first_segment; // a list, through `next`, of those that start at the spot
+    uint32_t ending_node;   // one that may end there
+};
+
+// Where the boundary leaves a spot, with the fill on its left.
+struct departure {
+    uint32_t spot, segment;
+};
+
+// Set `job` and `drawing`; the rest starts as zero. Each run uses the memory of the one before.
+struct scan {
+    struct job *job;
+    struct drawing *drawing;
+
+    GROWING(struct crossing) crossings;
+    // No segments cross, and all bound the fill. Then `filler` has the triangles, each segment's
+    // `next` follows it along the boundary, and each loop of that has one of `departures` or more.
+    bool filled;
+    bool as_given; // no segment was cut or merged, and all have the fill on their left
+    struct filler filler;
+    GROWING(struct departure) departures;
+
+    // The rest is the scan's own.
+    int32_t mask; // the bits of a winding number that mean filled
+    GROWING(struct agenda) agendas; // one for each spot
+    struct front front;
+    GROWING(struct ray) rays;
+    GROWING(struct swap) swaps; // a heap
+    size_t steps, bends;
+};
+
+enum scan_extent { ALL_CROSSINGS, TO_FIRST_CROSSING };
+
+// Scans from left to right. It cuts the segments that run through a spot, and merges those that
+// overlap, leaving a weight of 0 on the spare ones.
+void scan_drawing(struct scan *scan, enum fill_rule rule, enum scan_extent extent);
+
+// After a scan without crossings: keeps only the boundary of the fill, to be read as FILL_EVENODD.
+void keep_boundary(struct drawing *drawing);
+
+#endif
