@@ -1,3 +1,4 @@
+#include "core/base/turns.h"
 #include "core/generators/round.h"
 #include "core/geometry/facets.h"
 #include "core/kernels/vertex.h"
@@ -26,6 +27,11 @@ static void check(struct job *job, void *params) {
     check_arc_segments(job, arch->segments[0], arch->angle, "around");
     settle_lengths(&arch->radius, &arch->thickness, 1, 0.25f);
     check_hole(job, "thickness", arch->thickness, arch->radius);
+    // It is moved to its middle, so its inner curve is rounded as coarsely as its outer.
+    double inner = arch->radius - arch->thickness;
+    check_detail(job, "thickness",
+                 fmin(arch->thickness, inner * TAU / 360 * arch->angle / arch->segments[0]),
+                 arch->radius);
 }
 
 static struct round round_of(const struct arch *arch) {

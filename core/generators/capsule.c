@@ -25,6 +25,8 @@ static void check(struct job *job, void *params) {
     if (capsule->height < 2 * capsule->radius)
         job_refuse(job, "height", "it includes both domes, so must be at least twice radius: %g",
                    2.0 * capsule->radius);
+    check_detail(job, "radius", (double)capsule->radius / capsule->round.segments[1],
+                 capsule->height / 2.0);
 }
 
 static size_t straight_segments(const struct capsule *capsule) {

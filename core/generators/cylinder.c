@@ -34,6 +34,11 @@ static void check(struct job *job, void *params) {
     cylinder->radius = fmaxf(cylinder->top_radius, cylinder->bottom_radius);
     if (cylinder->radius == 0)
         job_refuse(job, "bottom_radius", "both ends have radius 0; make one of them larger");
+    // Beside the other end, float32 could not tell such a small one from a point.
+    if (cylinder->top_radius < 1e-7f * cylinder->radius)
+        cylinder->top_radius = 0;
+    if (cylinder->bottom_radius < 1e-7f * cylinder->radius)
+        cylinder->bottom_radius = 0;
 }
 
 static struct frustum frustum_of(const struct cylinder *cylinder) {

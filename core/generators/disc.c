@@ -17,6 +17,9 @@ static void check(struct job *job, void *params) {
     check_round(job, params);
     settle_lengths(&disc->radius, &(float){disc->inner_radius}, 1, 0.5f);
     check_hole(job, "inner_radius", disc->inner_radius, disc->radius);
+    check_detail(job, "inner_radius",
+                 (disc->radius - disc->inner_radius) / (double)disc->round.segments[1],
+                 disc->radius);
 }
 
 static void estimate(const void *params, struct cost *cost) {

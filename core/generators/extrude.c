@@ -56,10 +56,9 @@ static void check(struct job *job, void *params) {
         job_refuse(job, "rings", "is missing; give rings of [x, y] points, or SVG data as `path`");
     if (extrude->rings.count && *extrude->path)
         job_refuse(job, "path", "cannot go with `rings`; give one of them");
-    if (*extrude->path)
-        svg_path_check(job, "path", extrude->path);
-    else
-        extrude->tolerance = 0;
+    double usual_tolerance = *extrude->path ? svg_path_check(job, "path", extrude->path) : 0;
+    if (extrude->tolerance == 0 || !*extrude->path)
+        extrude->tolerance = (float)usual_tolerance;
     if (course->depth > 0 && course->depth < 1e-6f)
         job_refuse(job, "depth", "is too thin; use 0 for a flat polygon, or 1e-6 or more");
     double twist = fabsf(course->twist);
@@ -79,8 +78,8 @@ static void estimate(const void *params, struct cost *cost) {
     // and crossings.
     double corners = fmin(points + 3.0 * MOST_BENDS, points * points * points);
     double rows = (double)course_most_rows(&extrude->course);
-    cost->vertices = corners * (2 * rows + 2);
     cost->triangles = corners * (2 * rows + 2);
+    cost->vertices = 4 * cost->triangles; // under a twist, a triangle may get three of its own
     cost->counted_later = true;
     double usual = fmin(points, (double)extrude->rings.point_count +
                                     USUAL_POINTS_PER_BYTE * (double)strlen(extrude->path));
@@ -108,17 +107,11 @@ static void take_origin(struct job *job, struct ring_list *rings, double origin[
         rings->points[i] = given[i] - origin[i % 2];
 }
 
-// `corners` is NULL for rings.
-static const float *smooth_limits(struct job *job, const struct triangulation *fill, double angle,
-                                  const bool *corners) {
-    const float hard = 2, any_curve = 0.1f;
-    float smooth = angle == 0 ? hard : corners ? any_curve : (float)on_circle(angle / 360).cos;
-    float *limits = NEW(job, float, fill->point_count);
-    for (size_t i = 0; i < fill->point_count; i++) {
-        uint32_t source = fill->sources[i];
-        limits[i] = corners && (source == NO_INDEX || corners[source]) ? hard : smooth;
-    }
-    return limits;
+static float smooth_cosine(const struct extrude *extrude) {
+    const float never = 2, on_any_curve = 0.1f;
+    if (extrude->smooth_angle == 0)
+        return never;
+    return *extrude->path ? on_any_curve : (float)on_circle(extrude->smooth_angle / 360.0).cos;
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
@@ -128,19 +121,18 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
         outline = svg_path_flatten(job, "path", extrude->path, extrude->tolerance);
     double origin[3] = {0};
     take_origin(job, &outline.rings, origin);
-    struct extrusion extrusion = {extrude->course, .uv_size = extrude->uv_size};
+    struct extrusion extrusion = {extrude->course, .smooth_above = smooth_cosine(extrude),
+                                  .hard_points = outline.corners, .uv_size = extrude->uv_size};
     struct arena_mark mark = arena_mark(job->arena);
     for (int coarser = 0; coarser <= 2 * COARSER_BITS; coarser += COARSER_BITS) {
         arena_rewind(job->arena, mark);
-        struct triangulation fill =
-            triangulate_coarsely(job, &outline.rings, extrude->fill_rule, coarser);
+        extrusion.fill = triangulate_coarsely(job, &outline.rings, extrude->fill_rule, coarser);
         meshd_mesh *mesh = result_single(job, result, 0, 0, attributes & WITH_SURFACE);
-        memcpy(mesh->origin, origin, sizeof origin);
-        extrusion.fill = fill;
-        extrusion.smooth_above = smooth_limits(job, &fill, extrude->smooth_angle, outline.corners);
-        if (!fill.index_count || extrusion_build(job, &extrusion, mesh))
-            return;
+        if (!extrusion.fill.index_count || extrusion_build(job, &extrusion, mesh))
+            break;
     }
+    memcpy(result->meshes->origin, origin, sizeof origin);
+    job_limit_triangles(job, result->meshes->index_count / 3);
 }
 
 const struct descriptor extrude_generator = {

@@ -20,6 +20,7 @@ static void check(struct job *job, void *params) {
     check_round(job, params);
     settle_lengths(&pipe->radius, &pipe->inner_radius, 1, 0.75f);
     check_hole(job, "inner_radius", pipe->inner_radius, pipe->radius);
+    check_detail(job, "inner_radius", pipe->radius - pipe->inner_radius, pipe->radius);
 }
 
 static void estimate(const void *params, struct cost *cost) {

@@ -1,10 +1,13 @@
 #include "core/generators/round.h"
 
+#include "core/base/turns.h"
+
 void check_arc_segments(struct job *job, uint32_t segments, double degrees, const char *which) {
     unsigned least = (unsigned)ceil(degrees / 120);
     if (segments < least)
         job_refuse(job, "segments", "%u %s is too few for %g degrees; give at least %u", segments,
                    which, degrees, least);
+    check_detail(job, "segments", TAU / 360 * degrees / segments, 1);
 }
 
 void check_round(struct job *job, void *round) {
@@ -15,6 +18,14 @@ void check_round(struct job *job, void *round) {
 void check_hole(struct job *job, const char *field, float length, float radius) {
     if (length >= radius)
         job_refuse(job, field, "must be less than radius, which is %g", radius);
+}
+
+void check_detail(struct job *job, const char *field, double detail, double size) {
+    double finest = size * 0x1p-21;
+    if (detail < finest)
+        job_refuse(job, field,
+                   "puts vertices %g apart at %g from the origin, where float32 needs %g or more",
+                   detail, size, finest);
 }
 
 void settle_lengths(float *large, float *small, float usual, float ratio) {

@@ -37,6 +37,9 @@ void check_arc_segments(struct job *job, uint32_t segments, double degrees, cons
 void check_round(struct job *job, void *round);
 // Refuses a `field` that is not less than the radius.
 void check_hole(struct job *job, const char *field, float length, float radius);
+// Refuses a `field` that puts vertices `detail` apart at `size` from the origin, if float32 would
+// round them together.
+void check_detail(struct job *job, const char *field, double detail, double size);
 // Settles two lengths that are 0 if left out. The small one follows the large one at `ratio`; the
 // large one is `usual` unless the small one needs more.
 void settle_lengths(float *large, float *small, float usual, float ratio);

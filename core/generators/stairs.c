@@ -1,6 +1,6 @@
 #include "core/base/turns.h"
+#include "core/generators/round.h"
 #include "core/geometry/facets.h"
-#include "core/spec/table.h"
 
 struct stairs {
     float size[3];
@@ -30,6 +30,12 @@ static void check(struct job *job, void *params) {
     if (angle > 90.0f * (float)stairs->steps)
         job_refuse(job, "steps", "a step turns at most 90 degrees; give at least %g",
                    ceil(angle / 90.0));
+    if (angle > 0) {
+        double outer = (double)stairs->inner_radius + stairs->size[0];
+        check_detail(job, "size", stairs->size[0], outer);
+        check_detail(job, "inner_radius", TAU / 360 * angle * stairs->inner_radius / stairs->steps,
+                     outer);
+    }
 }
 
 static void estimate(const void *params, struct cost *cost) {

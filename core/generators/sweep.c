@@ -1,3 +1,4 @@
+#include "core/generators/round.h"
 #include "core/geometry/curves/frames.h"
 #include "core/mesh/weld.h"
 
@@ -172,15 +173,24 @@ static double picture_length(const struct sweep *sweep, double perimeter, double
     return sweep->spline.closed ? length / fmax(1, rint(length / perimeter)) : perimeter;
 }
 
-static bool has_tips(const struct spline *spline) {
-    for (size_t i = 0; i < spline->scales.count; i++)
-        if (((const float *)spline->scales.data)[i] < 1e-4f)
-            return true;
-    return false;
+static double largest_size(struct array floats) {
+    float most = 0;
+    for (const float *at = floats.data; floats.count--; at++)
+        most = most > fabsf(*at) ? most : fabsf(*at);
+    return most;
+}
+
+// Refuses a tube that float32 would round to a line or to a sheet.
+static void check_visible(struct job *job, const struct sweep *sweep, double reach, double length) {
+    double scale = sweep->spline.scales.count ? largest_size(sweep->spline.scales) : 1;
+    if (scale == 0)
+        job_refuse(job, "scales", "are all 0; give one above 0");
+    check_detail(job, sweep->profile.count ? "profile" : "radius", reach * scale,
+                 largest_size(sweep->spline.points));
+    check_detail(job, "points", length, reach * scale);
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
-
     const struct sweep *sweep = params;
     const struct spline *spline = &sweep->spline;
     double crease = crease_cosine(sweep->crease_angle);
@@ -189,7 +199,8 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     if (sweep->caps && !sweep->open_profile && !spline->closed)
         tube.cap = &face;
     struct stations stations = spline_sample(job, spline, 3, sweep->segments[1]);
-    double length = stations.all[stations.count - 1].distance;
+    double length = stations.all[stations.count - 1].distance, reach = reach_of(tube.section);
+    check_visible(job, sweep, reach, length);
     frame_tube(job, &tube, stations,
                &(struct framing){
                    .up = vec3_unit(vec3_at(sweep->up, 0)),
@@ -199,14 +210,14 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
                    .widest_roll = spline->steps ? 0 : 1.0 / sweep->segments[1],
                    .crease_cosine = crease,
                    .miter_limit = sweep->miter_limit,
-                   .reach = reach_of(tube.section),
-                   .picture_length = picture_length(sweep, tube.section.longest, length),
+                   .reach = reach,
+                   .picture_length = picture_length(sweep, tube.section.longest_line, length),
                });
     job_limit_triangles(job, tube_triangles(&tube));
-    // A tip's ring is one position many times, which is joined along with the spare attributes.
-    bool pointed = has_tips(spline);
-    meshd_mesh *mesh = tube_build(job, result, &tube, pointed ? WITH_SURFACE : attributes);
-    if (pointed)
+    // Equal positions are joined later, along with the spare attributes.
+    bool collapses = tube_may_collapse(&tube, (float)reach);
+    meshd_mesh *mesh = tube_build(job, result, &tube, collapses ? WITH_SURFACE : attributes);
+    if (collapses)
         mesh_remove_triangles(job, mesh, NULL, NULL);
 }
 

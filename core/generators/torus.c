@@ -22,6 +22,8 @@ static void check(struct job *job, void *params) {
     if (torus->tube_radius > torus->radius)
         job_refuse(job, "tube_radius",
                    "the tube would pass through itself; give at most radius: %g", torus->radius);
+    check_detail(job, "tube_radius", 4.0 * torus->tube_radius / torus->round.segments[1],
+                 torus->radius);
 }
 
 static void estimate(const void *params, struct cost *cost) {

@@ -83,6 +83,7 @@ static void check(struct job *job, void *params) {
         job_refuse(job, "tube_radius",
                    "the tube would fold at its tightest bend; give less than %g",
                    thickest * knot->radius);
+    check_detail(job, "tube_radius", 4.0 * knot->tube_radius / knot->segments[0], knot->radius);
 }
 
 static void estimate(const void *params, struct cost *cost) {
@@ -117,7 +118,6 @@ static struct tube_ring *rings_along(struct job *job, const struct torus_knot *k
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
-
     const struct torus_knot *knot = params;
     tube_build(job, result,
                &(struct tube){round_section(job, knot->tube_radius, knot->segments[0]),

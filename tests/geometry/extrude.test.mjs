@@ -3,9 +3,10 @@ import { test } from 'node:test';
 import { assertClose } from '../support/assertions.mjs';
 import { request } from '../support/daemon.mjs';
 import { cornersOf, worldPositions } from '../support/results.mjs';
+import { randomFrom } from '../support/samples.mjs';
 import { daemon, fetchMesh } from '../support/suite.mjs';
 import { add, areaVector, dot, length, normalize, range, split, subtract } from '../support/vectors.mjs';
-import { assertBevelDoesNotCross, assertClosed, assertNear, assertPrism, partOf, trianglesOf } from './extrusions.mjs';
+import { assertBevelDoesNotCross, assertClosed, assertNear, assertPrism, filledArea, partOf, trianglesOf } from './extrusions.mjs';
 import { assertNormalsAgreeWithWinding, assertTextureIsUnmirrored, assertWatertight, measure, uvAreas } from './surface.mjs';
 
 const { PI, cos, sin, hypot } = Math;
@@ -17,8 +18,7 @@ const frontArea = (mesh) => measure(partOf(mesh, 'front')).area;
 const frontPoints = (mesh) => trianglesOf(partOf(mesh, 'front')).flat();
 
 function randomSpec(seed) {
-  let state = seed * 7919 + 1;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  const random = randomFrom(seed + 1);
   const size = [3, 5, 9, 0][seed % 4], coordinate = () => (size ? Math.floor(random() * size) : random() * 10);
   const ring = () => (random() < 0.3
     ? rectangle(coordinate(), coordinate(), 1 + coordinate(), 1 + coordinate())
@@ -53,6 +53,29 @@ test('random rings stay closed under twist and taper', () => forRandomSpecs(60, 
   assertClosed(await extrude({
     ...spec, twist: [0, 13, -9][seed % 3], taper: [0, 0.01, 0.6, 1, 3][seed % 5], bevel: seed % 2 ? 0.1 : 0,
   }))));
+
+test('no triangle of a twisted or tapered wall faces away from its normals', async () => {
+  const rings = [[[24, 23], [5, 26], [3, 8], [13, 12], [18, 11], [14, 26], [5, 14], [23, 28], [24, 17]]];
+  const wavy = polygon(300, 50).map((point, i) => point.map((value) => value * (1 + 0.02 * sin(i * i) + 0.1 * sin(i / 3))));
+  for (const spec of [{ rings, fill_rule: 'nonzero', bevel: 0.21, twist: -186, taper: 0.74 }, { rings: wavy, twist: 20, taper: 0.8 }]) {
+    const mesh = await extrude(spec);
+    assertClosed(mesh);
+    assertNormalsLeanOutwards(mesh);
+  }
+  await forRandomSpecs(60, async (spec, seed) =>
+    assertNormalsLeanOutwards(await extrude({ ...spec, depth: 0.3, twist: 3 * seed, taper: 0.6, bevel: 0.1, bevel_segments: 3 })));
+});
+
+test('bevels on spikes, combs, nested rings and fans do not cross, and keep a width', async () => {
+  const spikes = polygon(1200, 100).map((point, i) => point.map((value) => value * (0.75 + 0.25 * sin(i * i))));
+  const teeth = range(200).flatMap((i) => rectangle(0, 2 * i, 90 + 9 * sin(i * i), 1));
+  const slices = split(polygon(400, 50), 2).map((rim) => [[0, 0], ...rim]);
+  for (const rings of [[spikes], [[...teeth, [-5, 399], [-5, 0]]], range(150).map((i) => polygon(4, i + 1)), slices]) {
+    const spec = { rings, depth: 200, bevel: 100 }, mesh = await extrude(spec);
+    assertBevelDoesNotCross(mesh, spec);
+    assert.ok(frontArea(mesh) < (rings[0] === spikes ? 0.9999 : 0.7) * filledArea(rings), 'the bevel has too little width');
+  }
+});
 
 test('decimals that nearly touch leave no hairline for a twist to turn over', () => forRandomSpecs(160, async (spec) => {
   const rings = spec.rings.map((ring) => ring.map((point) => point.map((value) => 0.1 * value)));

@@ -104,6 +104,10 @@ test('a parameter given alone moves the defaults that would clash with it', asyn
   }
 });
 
+test('an end of a cylinder that is too small for float32 is a point', async () => {
+  assert.deepEqual(await fetchMesh({ type: 'cylinder', top_radius: 1e-30 }), await fetchMesh({ type: 'cone' }));
+});
+
 test('parameters that clash are refused by name', async () => {
   for (const [spec, field] of [
     [{ type: 'capsule', radius: 2, height: 3 }, 'height'],
@@ -116,6 +120,14 @@ test('parameters that clash are refused by name', async () => {
     [{ type: 'torus_knot', p: 2, q: 4 }, 'q'],
     [{ type: 'torus_knot', radius: 1, tube_radius: 2 }, 'tube_radius'],
     [{ type: 'stairs', steps: 1, angle: 180 }, 'steps'],
+    // Float32 would round the vertices of these together.
+    [{ type: 'stairs', size: [1e9, 1, 1], angle: 90 }, 'inner_radius'],
+    [{ type: 'arch', radius: 1e4, thickness: 1e-3 }, 'thickness'],
+    [{ type: 'disc', radius: 1, inner_radius: 0.999999, segments: 40 }, 'inner_radius'],
+    [{ type: 'torus', radius: 1e4, tube_radius: 1e-3 }, 'tube_radius'],
+    [{ type: 'torus_knot', radius: 1e4, tube_radius: 1e-4 }, 'tube_radius'],
+    [{ type: 'capsule', radius: 1, height: 1e8 }, 'radius'],
+    [{ type: 'cone', angle: 0.01, start_angle: 45, segments: [1e5, 1] }, 'segments'],
   ]) {
     const { status, body } = await ask(spec);
     assert.deepEqual([status, JSON.parse(body).pointer], [422, `/${field}`]);

@@ -5,6 +5,7 @@ import { assertClose, assertSame } from '../support/assertions.mjs';
 import { roughHeights } from '../support/samples.mjs';
 import { fetchMesh } from '../support/suite.mjs';
 import { add, cross, dot, length, normalize, range, scale, split, subtract } from '../support/vectors.mjs';
+import { assertClosed } from './extrusions.mjs';
 import { assertBalanced, assertRefused, assertSolid, keyOf } from './swept.mjs';
 import { assertNormalsAgreeWithWinding, assertTextureIsUnmirrored, measure } from './surface.mjs';
 
@@ -175,6 +176,14 @@ test('paths on a tiny grid, with reversals and cusps, stay finite and closed', a
   }
 });
 
+test('a bend that pinches the inner wall, or turns straight back, leaves no triangle without area', async () => {
+  const pinched = [[0, 0, 0], [0, 0, -4], [2, 0, -4], [2, 0, 0]], hairpin = [[0, 0, 0], [0, 0, -4], [0, 0, -1]];
+  for (const points of [pinched, hairpin]) {
+    for (const frame of ['minimal', 'up']) assertClosed(await sweep({ points, frame, profile: rectangle(1, 1) }));
+  }
+  assertClose([measure(await sweep({ points: pinched, profile: rectangle(1, 1) })).volume], [40], 1e-4, 'volume');
+});
+
 test('spellings of one sweep share a key', async () => {
   const spec = { type: 'sweep', points: LINE };
   assert.equal(await keyOf(spec), await keyOf({ ...spec, radius: 0.1, points: LINE.flat() }));
@@ -192,6 +201,9 @@ test('bad sweeps are refused by name', async () => {
     [{ profile: [[1, 1], [1, 1]] }, '/profile', /two different/],
     [{ profile: [rectangle(1, 1), rectangle(1, 1)] }, '/profile', /no area/],
     [{ points: WINDING, closed: true, twist: 90 }, '/twist', /360/],
+    [{ scales: [0, 0] }, '/scales', /all 0/],
+    [{ points: [[0, 0, 0], [1e8, 1e8, 0]] }, '/radius', /float32/],
+    [{ points: [[0, 0, 0], [1e-20, 1e-20, 0]] }, '/points', /float32/],
     [{ up: [0, 0, 0] }, '/up', /direction/],
     [{ twist: 1e6, segments: [3, 1000] }, '', /samples along the path/],
     [{ steps: 5000, segments: 1000 }, '', /triangles/],

@@ -142,6 +142,24 @@ static void stays_sound_when_crossings_round_far(void **state) {
     run_trials(1 << 23, 3000);
 }
 
+static void fill_doubled_square(struct job *job, void *data) {
+    (void)data;
+    double points[] = {0, 0, 1, 0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1};
+    struct ring_list rings = {points, 8, (uint32_t[]){4, 8}, NULL, 2};
+    for (int coarser = 0; coarser < 2; coarser++) {
+        assert_int_equal(triangulate_coarsely(job, &rings, FILL_NONZERO, coarser).index_count, 6);
+        assert_int_equal(triangulate_coarsely(job, &rings, FILL_EVENODD, coarser).index_count, 0);
+    }
+}
+
+static void follows_the_rule_on_a_coarser_grid(void **state) {
+    (void)state;
+    struct arena arena = {.first_size = 1 << 20};
+    meshd_error error;
+    assert_true(job_run(&(struct job){&arena, &error}, fill_doubled_square, NULL));
+    arena_free(&arena);
+}
+
 static void fill_tangle(struct job *job, void *count) {
     uint32_t end = *(uint32_t *)count;
     struct ring_list rings = {NEW(job, double, 2 * (size_t)end), end, &end, NULL, 1};
@@ -176,6 +194,7 @@ static void stops_on_very_many_crossings(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(fills_rings_that_touch_and_cross),
                                        cmocka_unit_test(stays_sound_when_crossings_round_far),
+                                       cmocka_unit_test(follows_the_rule_on_a_coarser_grid),
                                        cmocka_unit_test(stops_on_very_many_crossings)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 
 // Nearer to `up` than this cosine, a corner is cut like a pipe's: it has no left and right.
 #define STEEP 0.75
+#define HAIRPIN_LEAN 0.01
 
 // Seen along the path, x is to the right and y is up.
 struct axes {
@@ -52,29 +53,32 @@ static vec3 first_x(vec3 heading, vec3 up) {
     return square_to(fabs(heading.x) < 0.7 ? (vec3){1, 0, 0} : (vec3){0, 0, 1}, heading);
 }
 
-// Halfway between two unit vectors, or `otherwise` if they are opposed. `stretch` gets how long a
-// vector that way must be to reach 1 along both.
-static vec3 bisector(vec3 a, vec3 b, vec3 otherwise, double limit, double *stretch) {
+// Halfway between two unit vectors. `stretch` gets how long a vector that way must be to reach 1
+// along both. If they are opposed it is nearly `otherwise`: exactly so, the ring would lie along
+// the path and its walls would have no area.
+static inline vec3 bisector(vec3 a, vec3 b, vec3 otherwise, double limit, double *stretch) {
     vec3 sum = vec3_add(a, b);
     double length = vec3_length(sum);
     *stretch = length * limit > 2 ? 2 / length : limit;
-    return length > 1e-6 ? vec3_scale(sum, 1 / length) : otherwise;
+    return length > 1e-6 ? vec3_scale(sum, 1 / length)
+                         : vec3_unit(vec3_add(otherwise, vec3_scale(a, HAIRPIN_LEAN)));
 }
 
-static vec3 stretched(vec3 vector, vec3 along, double stretch) {
-    return vec3_add(vector, vec3_scale(along, vec3_dot(vector, along) * (stretch - 1)));
+// Adds `gain` times its dot product with `along`, of that.
+static vec3 stretched(vec3 vector, vec3 along, double gain) {
+    return vec3_add(vector, vec3_scale(along, vec3_dot(vector, along) * gain));
 }
 
 // The ring lies in the plane that halves the bend.
-static void cut_like_pipe(struct joint *joint, const struct station *at, double limit) {
+static inline void cut_like_pipe(struct joint *joint, const struct station *at, double limit) {
     double stretch;
     vec3 heading = bisector(at->arriving, at->leaving, joint->arriving.x, limit, &stretch);
-    vec3 inward = vec3_unit(vec3_sub(at->leaving, at->arriving));
-    joint->middle =
-        axes_of(square_to(carry(joint->arriving.x, at->arriving, heading), heading), heading);
+    vec3 inward = vec3_sub(at->leaving, at->arriving);
+    double gain = (stretch - 1) / vec3_dot(inward, inward);
+    joint->middle = axes_of(carry(joint->arriving.x, at->arriving, heading), heading);
     joint->leaving = axes_of(carry(joint->middle.x, heading, at->leaving), at->leaving);
-    joint->cut = (struct axes){stretched(joint->middle.x, inward, stretch),
-                               stretched(joint->middle.y, inward, stretch)};
+    joint->cut = (struct axes){stretched(joint->middle.x, inward, gain),
+                               stretched(joint->middle.y, inward, gain)};
 }
 
 // The turn and the change of slope are mitred apart, so that a climbing road stays level across.
@@ -110,29 +114,34 @@ static double roll_to(struct axes axes, vec3 x) {
     return turns < 1e-9 ? 0 : down < 0 ? -turns : turns;
 }
 
-// For each station, the x that it is reached with.
-static vec3 *carry_along(struct job *job, struct stations stations, const struct framing *framing) {
-    vec3 *xs = NEW(job, vec3, stations.count);
-    vec3 x = xs[0] = first_x(stations.all->arriving, framing->up);
-    for (size_t i = 1; i < stations.count; i++) {
-        struct station *from = &stations.all[i - 1];
+// A steep corner leaves tilted, and rolls level over the next segment.
+static vec3 x_after_corner(const struct joint *joint, const struct station *at,
+                           const struct framing *framing) {
+    return framing->level ? level_x(at->leaving, framing->up, joint->leaving.x) : joint->leaving.x;
+}
+
+// Takes the x that leaves a station to the next.
+static inline vec3 carry_on(vec3 x, const struct station *from, const struct framing *framing) {
+    x = carry(x, from->leaving, from[1].arriving);
+    return framing->level ? level_x(from[1].arriving, framing->up, x) : x;
+}
+
+// Goes along the path without making rings, and sets the slips. Returns the x at its end.
+static vec3 survey_path(struct job *job, struct stations stations, const struct framing *framing) {
+    vec3 x = first_x(stations.all->arriving, framing->up);
+    for (size_t i = 0; i + 1 < stations.count; i++) {
+        struct station *from = &stations.all[i];
         if (i % 4096 == 0)
             job_poll(job);
-
         if (is_corner(from)) {
             struct joint joint = {axes_of(x, from->arriving)};
             cut_corner(&joint, from, framing);
-            x = joint.leaving.x;
-            if (framing->level) { // a steep corner leaves tilted, and rolls level over the next
-                                  // segment
-                x = level_x(from->leaving, framing->up, x);
-                from->slip = roll_to(axes_of(x, from->leaving), joint.leaving.x);
-            }
+            x = x_after_corner(&joint, from, framing);
+            from->slip = framing->level ? roll_to(axes_of(x, from->leaving), joint.leaving.x) : 0;
         }
-        x = carry(x, from->leaving, from[1].arriving);
-        xs[i] = x = framing->level ? level_x(from[1].arriving, framing->up, x) : x;
+        x = carry_on(x, from, framing);
     }
-    return xs;
+    return x;
 }
 
 static double roll_after(const struct station *from) {
@@ -191,25 +200,28 @@ static void put_vector(float out[3], vec3 vector) {
 }
 
 // A positive roll is clockwise, seen along the path.
-static void put_axes(float x[3], float y[3], struct axes axes, double cos, double sin) {
+static inline void put_axes(float x[3], float y[3], struct axes axes, double cos, double sin) {
     put_vector(x, vec3_sub(vec3_scale(axes.x, cos), vec3_scale(axes.y, sin)));
     put_vector(y, vec3_add(vec3_scale(axes.x, sin), vec3_scale(axes.y, cos)));
 }
 
-static void put_normals(struct tube_ring *ring, struct axes axes, struct circle_point roll,
-                        struct slope slope, double scale) {
+static inline void put_normals(struct tube_ring *ring, struct axes axes, struct circle_point roll,
+                               struct slope slope, double scale) {
     put_axes(ring->normal_x, ring->normal_y, axes, roll.cos, roll.sin);
     ring->growth = (float)slope.growth;
     ring->spin = (float)(slope.spin * scale);
 }
 
-// Writes one ring, or two at a crease: the side that arrives, then the side that leaves.
-static size_t put_station(struct tube_ring *ring, const struct station *at, vec3 x,
+// Writes one ring, or two at a crease: the side that arrives, then the side that leaves. `x`
+// goes from the one to the other.
+static size_t put_station(struct tube_ring *ring, const struct station *at, vec3 *x,
                           const struct slope slopes[2], const struct framing *framing) {
     struct joint joint;
-    joint.arriving = joint.middle = joint.leaving = joint.cut = axes_of(x, at->arriving);
-    if (is_corner(at))
+    joint.arriving = joint.middle = joint.leaving = joint.cut = axes_of(*x, at->arriving);
+    if (is_corner(at)) {
         cut_corner(&joint, at, framing);
+        *x = x_after_corner(&joint, at, framing);
+    }
     struct circle_point roll = at->roll == 0 ? (struct circle_point){1, 0} : on_circle(at->roll);
     put_vector(ring->origin, at->at);
     put_axes(ring->x, ring->y, joint.cut, roll.cos * at->scale, roll.sin * at->scale);
@@ -248,8 +260,9 @@ static bool is_flat(struct slope slope) {
 }
 
 static void put_stations(struct job *job, struct tube *tube, struct stations stations,
-                         const vec3 *xs, const struct framing *framing) {
-    struct tube_ring *rings = NEW(job, struct tube_ring, 2 * stations.count + SPARE_RINGS);
+                         size_t creases, const struct framing *framing) {
+    struct tube_ring *rings = NEW(job, struct tube_ring, stations.count + creases + SPARE_RINGS);
+    vec3 x = first_x(stations.all->arriving, framing->up);
     size_t last = stations.count - 1;
     struct slope slopes[2] = {slope_after(&stations.all[framing->closed ? last - 1 : 0])};
     size_t count = 0, opening = 0;
@@ -259,9 +272,11 @@ static void put_stations(struct job *job, struct tube *tube, struct stations sta
         slopes[1] = i < last ? slope_after(&stations.all[i]) : slopes[0];
         const struct station *at = &stations.all[i];
         if (at->roll == 0 && is_flat(slopes[0]) && is_flat(slopes[1]) && !is_corner(at))
-            put_plain_station(rings + count++, at, xs[i], framing);
+            put_plain_station(rings + count++, at, x, framing);
         else
-            count += put_station(rings + count, at, xs[i], slopes, framing);
+            count += put_station(rings + count, at, &x, slopes, framing);
+        if (i < last)
+            x = carry_on(x, at, framing);
         opening = i ? opening : count - 1;
         slopes[0] = slopes[1];
     }
@@ -277,15 +292,23 @@ static void put_stations(struct job *job, struct tube *tube, struct stations sta
 
 void frame_tube(struct job *job, struct tube *tube, struct stations stations,
                 const struct framing *framing) {
-    const vec3 *xs = carry_along(job, stations, framing);
-    struct axes last = axes_of(xs[stations.count - 1], stations.all->arriving);
-    double twist = framing->twist + (framing->closed ? roll_to(last, xs[0]) : 0);
+    size_t corners = 0, flares = 0; // a change of scale may make a crease at each end
+    for (size_t i = 0; i + 1 < stations.count; i++) {
+        corners += is_corner(&stations.all[i]);
+        flares += stations.all[i].scale != stations.all[i + 1].scale ? 2 : 0;
+    }
+    double twist = framing->twist;
+    if (framing->closed || (framing->level && corners)) {
+        vec3 heading = stations.all->arriving, last = survey_path(job, stations, framing);
+        if (framing->closed)
+            twist += roll_to(axes_of(last, heading), first_x(heading, framing->up));
+    }
     double rate = twist / stations.all[stations.count - 1].distance;
     for (size_t i = 0; rate != 0 && i < stations.count; i++)
         stations.all[i].roll += rate * stations.all[i].distance;
-    struct stations eased =
-        framing->widest_roll > 0 ? ease_rolls(job, stations, framing->widest_roll) : stations;
-    if (eased.count != stations.count)
-        xs = carry_along(job, eased, framing);
-    put_stations(job, tube, eased, xs, framing);
+    size_t given = stations.count;
+    if (framing->widest_roll > 0)
+        stations = ease_rolls(job, stations, framing->widest_roll);
+    size_t creases = smaller(corners + flares, given) + (flares ? stations.count - given : 0);
+    put_stations(job, tube, stations, creases, framing);
 }

@@ -15,7 +15,7 @@ double crease_cosine(double degrees) {
 }
 
 struct section section_new(struct job *job, size_t points) {
-    return (struct section){NEW(job, struct section_point, 2 * points)};
+    return (struct section){NEW(job, struct section_point, 2 * points), .shortest_side = INFINITY};
 }
 
 static struct side side_between(const float *from, const float *to) {
@@ -47,7 +47,7 @@ void section_add(struct section *section, struct line line, bool closed, double 
     struct side side = side_between(start, start + 2), opening = side;
     bool smooth_seam = closed && blend(&opening, side_between(last, start), crease_cosine);
     *out++ = point_of(start, opening, 0, false);
-    double distance = side.length;
+    double distance = side.length, shortest = distance;
     for (const float *at = start + 2; at < last + closed; at += 2) {
         struct side next = side_between(at, at < last ? at + 2 : start);
         bool smooth = blend(&side, next, crease_cosine);
@@ -56,12 +56,14 @@ void section_add(struct section *section, struct line line, bool closed, double 
             *out++ = point_of(at, next, distance, false);
         side = next;
         distance += side.length;
+        shortest = shortest < side.length ? shortest : side.length;
     }
     *out++ = point_of(closed ? start : last, smooth_seam ? opening : side, distance, true);
     for (struct section_point *point = first; point < out; point++)
         point->share /= (float)distance;
     section->count = (size_t)(out - section->points);
-    section->longest = fmax(section->longest, distance);
+    section->longest_line = fmax(section->longest_line, distance);
+    section->shortest_side = fmin(section->shortest_side, shortest);
 }
 
 struct section round_section(struct job *job, float radius, size_t segments) {
@@ -71,7 +73,7 @@ struct section round_section(struct job *job, float radius, size_t segments) {
     for (size_t i = 0; i <= segments; i++, normals += 2)
         points[i] = (struct section_point){radius * normals[0], radius * normals[1], normals[0],
                                            normals[1], shares[i]};
-    return (struct section){points, segments + 1, TAU * radius};
+    return (struct section){points, segments + 1, TAU * radius, 4.0 * radius / (double)segments};
 }
 
 struct section_face round_face(struct job *job, struct section circle) {
@@ -93,17 +95,12 @@ struct section_face round_face(struct job *job, struct section circle) {
 }
 
 struct section_face filled_face(const struct triangulation *fill) {
-    struct section_face face = {fill->points, fill->indices, fill->point_count, fill->index_count};
-    for (size_t axis = 0; axis < 2; axis++) {
-        float low = INFINITY, high = -INFINITY;
-        for (size_t i = axis; i < 2 * fill->point_count; i += 2) {
-            low = fill->points[i] < low ? fill->points[i] : low;
-            high = fill->points[i] > high ? fill->points[i] : high;
-        }
-        face.low[axis] = low;
-        face.size[axis] = high - low;
-    }
-    return face;
+    return (struct section_face){fill->points,
+                                 fill->indices,
+                                 fill->point_count,
+                                 fill->index_count,
+                                 {fill->low[0], fill->low[1]},
+                                 {fill->high[0] - fill->low[0], fill->high[1] - fill->low[1]}};
 }
 
 struct line filled_loop(struct job *job, const struct triangulation *fill, size_t loop) {

@@ -16,7 +16,7 @@ struct section_point {
 struct section {
     struct section_point *points;
     size_t count;
-    double longest; // line
+    double longest_line, shortest_side;
 };
 
 // Counter-clockwise triangles, and their bounds.

@@ -263,5 +263,6 @@ struct stations spline_sample(struct job *job, const struct spline *spline, size
         finish_stations(&sampler.out, spline->closed);
     if (sampler.out.count < 2)
         job_refuse(job, NULL, "the path has no length; give points farther apart, or more steps");
+    arena_shrink(job->arena, sampler.out.all, sampler.out.count * sizeof *sampler.out.all);
     return sampler.out;
 }

@@ -77,7 +77,6 @@ static void put_cap(struct facets *out, const struct section_face *face,
     uint32_t first = out->vertex;
     for (size_t i = 0; i < face->point_count; i++) {
         const float *point = face->points + 2 * i;
-
         float u = (point[0] - face->low[0]) / face->size[0];
         facet_corner(out, in_ring(ring, point), normal, at_end ? 1 - u : u,
                      1 - (point[1] - face->low[1]) / face->size[1]);
@@ -93,6 +92,33 @@ size_t tube_triangles(const struct tube *tube) {
     for (size_t i = 1; i < tube->ring_count; i++)
         rows += !tube->rings[i].starts_strip;
     return 2 * (columns * rows + (tube->cap ? tube->cap->index_count / 3 : 0));
+}
+
+static inline float sum_of_sizes(const float v[3]) {
+    return fabsf(v[0]) + fabsf(v[1]) + fabsf(v[2]);
+}
+
+// How far `to` is ahead of `from` along a direction, times that one's length.
+static inline float advance(const float from[3], const float to[3], const float way[3]) {
+    return (to[0] - from[0]) * way[0] + (to[1] - from[1]) * way[1] + (to[2] - from[2]) * way[2];
+}
+
+bool tube_may_collapse(const struct tube *tube, float reach) {
+    float shortest = (float)tube->section.shortest_side;
+    bool may = false;
+    for (const struct tube_ring *b = tube->rings; b < tube->rings + tube->ring_count; b++) {
+        float size = sum_of_sizes(b->x);
+        float rounding = 0x1p-20f * (sum_of_sizes(b->origin) + size * reach);
+        may |= size * shortest <= rounding;
+        if (b == tube->rings || b->starts_strip)
+            continue;
+        const struct tube_ring *a = b - 1;
+        const float way[3] = {b->origin[0] - a->origin[0], b->origin[1] - a->origin[1],
+                              b->origin[2] - a->origin[2]};
+        float lag = reach * (fabsf(advance(a->x, b->x, way)) + fabsf(advance(a->y, b->y, way)));
+        may |= advance(a->origin, b->origin, way) <= lag + rounding * sum_of_sizes(way);
+    }
+    return may;
 }
 
 // The distinct points of a section, and then those of its cap that are not among them.

@@ -15,6 +15,9 @@ struct tube {
 };
 
 size_t tube_triangles(const struct tube *tube);
+// Whether two corners of a triangle may round to one position: at a tip, or where a bend pinches
+// the inner wall. `reach` is the section's, from its origin.
+bool tube_may_collapse(const struct tube *tube, float reach);
 
 // Makes the result's one mesh, with positions, normals and UVs: the rings in order, then the caps.
 // If `attributes` has neither normals nor UVs, it has only positions, and seams and creases share

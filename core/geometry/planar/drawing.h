@@ -1,5 +1,5 @@
-// Segments between whole coordinates of at most 2^24. Products of two differences fit in 64 bits, so
-// every test is exact.
+// Segments between whole coordinates of at most 2^24. Products of two differences fit in 64 bits,
+// so every test is exact.
 #ifndef CORE_GEOMETRY_PLANAR_DRAWING_H
 #define CORE_GEOMETRY_PLANAR_DRAWING_H
 
@@ -20,6 +20,14 @@ static inline uint64_t spot_key(struct spot spot) {
 
 static inline struct spot spot_sub(struct spot a, struct spot b) {
     return (struct spot){a.x - b.x, a.y - b.y};
+}
+
+static inline struct spot spot_least(struct spot a, struct spot b) {
+    return (struct spot){a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y};
+}
+
+static inline struct spot spot_most(struct spot a, struct spot b) {
+    return (struct spot){a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y};
 }
 
 static inline int64_t spot_cross(struct spot a, struct spot b) {

@@ -15,15 +15,15 @@ struct course {
 struct extrusion {
     struct course course;
     struct triangulation fill; // not empty
-    // For each point of the fill: the side is smooth there if the cosine of its turn is above this.
-    const float *smooth_above;
+    float smooth_above;        // a side is smooth where the cosine of its turn is above this
+    // NULL, or for each input point whether it is a hard corner even so. Crossings then are too.
+    const bool *hard_points;
     float uv_size;
 };
 
 // Gives the mesh its buffers and the submeshes `front`, `back`, `sides` and `bevel`, as it has
-// them.
-// Returns false if a twist or taper has rounded a hairline of the front shut. The mesh is closed
-// even so, but a triangle there may be turned over.
+// them. Returns false if a twist or taper has rounded a hairline of the front shut. The mesh is
+// closed even so, but a triangle there may be turned over.
 bool extrusion_build(struct job *job, const struct extrusion *extrusion, meshd_mesh *mesh);
 
 #endif

@@ -344,10 +344,21 @@ static void restart(struct scan *scan, enum fill_rule rule) {
     RESTART(scan->job, scan->agendas, drawing->spot_count);
     for (size_t i = 0; i < drawing->spot_count; i++)
         scan->agendas.at[i] = (struct agenda){NO_INDEX, 0};
-    size_t forks = 0; // only they widen the front
-    for (uint32_t i = 0; i < drawing->segments.count; i++)
+    // For now `ending_node` counts by how many segments the front widens at the spot.
+    struct agenda *agendas = scan->agendas.at;
+    size_t forks = 0;
+    for (uint32_t i = 0; i < drawing->segments.count; i++) {
         forks += schedule(scan, i);
-    front_restart(scan->job, &scan->front, smaller(2 * forks, drawing->segments.count / 2));
+        agendas[drawing->segments.at[i].from].ending_node++;
+        agendas[drawing->segments.at[i].to].ending_node--;
+    }
+    uint32_t width = 0, widest = 0;
+    for (size_t i = 0; i < drawing->spot_count; i++) {
+        width += agendas[i].ending_node;
+        widest = width > widest ? width : widest;
+        agendas[i].ending_node = 0;
+    }
+    front_restart(scan->job, &scan->front, widest);
     RESTART(scan->job, scan->departures, forks);
     scan->filler.job = scan->job;
     filler_restart(&scan->filler, drawing);

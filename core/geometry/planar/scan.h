@@ -40,7 +40,7 @@ struct scan {
     GROWING(struct departure) departures;
 
     // The rest is the scan's own.
-    int32_t mask; // the bits of a winding number that mean filled
+    int32_t mask;                   // the bits of a winding number that mean filled
     GROWING(struct agenda) agendas; // one for each spot
     struct front front;
     GROWING(struct ray) rays;

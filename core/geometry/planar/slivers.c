@@ -36,7 +36,8 @@ static void flip(struct faces faces, uint32_t edge) {
     join_edges(faces, before, other_before);
 }
 
-void flip_slivers(struct job *job, const struct spot *spots, struct faces faces, const uint32_t *suspects, size_t count) {
+void flip_slivers(struct job *job, const struct spot *spots, struct faces faces,
+                  const uint32_t *suspects, size_t count) {
     GROWING(uint32_t) waiting = {0}; // the first edges of triangles
     size_t flips_left = FLIPS_PER_EDGE * faces.index_count;
     for (size_t i = 0; i < count; i++) {

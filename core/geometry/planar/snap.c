@@ -7,9 +7,7 @@ struct box {
 };
 
 static struct box box_union(struct box a, struct box b) {
-    return (struct box){
-        {a.low.x < b.low.x ? a.low.x : b.low.x, a.low.y < b.low.y ? a.low.y : b.low.y},
-        {a.high.x > b.high.x ? a.high.x : b.high.x, a.high.y > b.high.y ? a.high.y : b.high.y}};
+    return (struct box){spot_least(a.low, b.low), spot_most(a.high, b.high)};
 }
 
 static struct box *bound_nodes(struct job *job, const struct spot_tree *tree,

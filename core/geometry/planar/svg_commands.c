@@ -73,11 +73,14 @@ static double read_number(struct reader *reader) {
     size_t length = (size_t)(end - digits);
     if (length > LONGEST_NUMBER)
         expected(reader, "a number of at most 60 characters");
-    // JSON, which the scanner reads, wants a digit before the point.
-    char json[LONGEST_NUMBER + 2] = "0";
-    memcpy(json + 1, digits, length);
     double value = INFINITY;
-    scan_number(json, json + 1 + length, &value);
+    if (*digits == '.') { // JSON, which the scanner reads, wants a digit before the point
+        char json[LONGEST_NUMBER + 2] = "0";
+        memcpy(json + 1, digits, length);
+        scan_number(json, json + 1 + length, &value);
+    } else {
+        scan_number(digits, end, &value);
+    }
     if (value > LARGEST_NUMBER)
         expected(reader, "a number from -1e15 to 1e15");
     value = *reader->at == '-' ? -value : value;
@@ -99,7 +102,7 @@ static double read_coordinate(struct reader *reader, double pen) {
     return read_number(reader) + (reader->command >= 'a' ? pen : 0);
 }
 
-static vec3 read_point(struct reader *reader) {
+static inline vec3 read_point(struct reader *reader) {
     double x = read_coordinate(reader, reader->pen.x);
     return (vec3){x, read_coordinate(reader, reader->pen.y), 0};
 }
@@ -151,10 +154,11 @@ static vec3 two_thirds(vec3 from, vec3 to) {
 }
 
 // Reads one set of the current command's arguments.
-static struct svg_stroke read_stroke(struct reader *reader) {
+static void read_stroke(struct reader *reader, struct svg_stroke *stroke) {
     vec3 pen = reader->pen, handle = pen;
-    struct svg_stroke stroke = {SVG_LINE, {{pen, pen, pen, pen}}};
-    vec3 *at = stroke.curve.at;
+    vec3 *at = stroke->curve.at;
+    at[0] = at[1] = at[2] = at[3] = pen;
+    stroke->kind = SVG_LINE;
     char letter = (char)(reader->command | 0x20);
     bool cubic = letter == 'c' || letter == 's', quadratic = letter == 'q' || letter == 't';
     if (cubic) {
@@ -167,7 +171,7 @@ static struct svg_stroke read_stroke(struct reader *reader) {
         at[1] = two_thirds(pen, handle);
         at[2] = two_thirds(at[3], handle);
     } else if (letter == 'a') {
-        read_arc(reader, &stroke);
+        read_arc(reader, stroke);
     } else if (letter == 'h') {
         at[3].x = read_coordinate(reader, pen.x);
     } else if (letter == 'v') {
@@ -176,15 +180,14 @@ static struct svg_stroke read_stroke(struct reader *reader) {
         at[3] = letter == 'z' ? reader->start : read_point(reader);
     }
     if (cubic || quadratic)
-        stroke.kind = SVG_CUBIC;
+        stroke->kind = SVG_CUBIC;
     if (letter == 'm' || letter == 'z') {
-        stroke.kind = SVG_MOVE;
+        stroke->kind = SVG_MOVE;
         reader->start = at[3];
     }
     reader->pen = at[3];
     reader->cubic_handle = cubic ? at[2] : at[3];
     reader->quadratic_handle = quadratic ? handle : at[3];
-    return stroke;
 }
 
 // More numbers repeat a command, and after a move they draw lines.
@@ -205,12 +208,13 @@ static void read_command(struct reader *reader) {
 void svg_read(struct job *job, const char *field, const char *text,
               void (*take)(void *user, const struct svg_stroke *stroke), void *user) {
     struct reader reader = {job, field, text, text};
+    struct svg_stroke stroke = {0};
     skip_space(&reader);
     for (size_t count = 1; *reader.at; count++) {
         if (count % 4096 == 0)
             job_poll(job);
         read_command(&reader);
-        struct svg_stroke stroke = read_stroke(&reader);
+        read_stroke(&reader, &stroke);
         take(user, &stroke);
     }
 }

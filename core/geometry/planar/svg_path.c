@@ -1,5 +1,6 @@
 #include "core/geometry/planar/svg_path.h"
 
+#include "core/base/growing.h"
 #include "core/base/turns.h"
 #include "core/geometry/planar/svg_commands.h"
 
@@ -18,8 +19,8 @@ struct mark {
 struct plotter {
     struct job *job;
     double tolerance;
-    struct mark *marks;
-    size_t count, room, ring_start, ring_count, plotted;
+    GROWING(struct mark) marks;
+    size_t ring_start, ring_count, plotted;
     vec3 first_heading, heading; // of the open ring; the latter at its last point
 };
 
@@ -33,23 +34,31 @@ static vec3 arc_point(const struct svg_stroke *arc, double share) {
                                                vec3_scale(arc->onward, on.sin)));
 }
 
+static inline void take_in(struct extent *extent, vec3 at) {
+    vec3 low = extent->low, high = extent->high;
+    extent->low = (vec3){low.x < at.x ? low.x : at.x, low.y < at.y ? low.y : at.y};
+    extent->high = (vec3){high.x > at.x ? high.x : at.x, high.y > at.y ? high.y : at.y};
+}
+
 // Samples come near enough to a curve's bounds for choosing a tolerance.
 static void measure(void *user, const struct svg_stroke *stroke) {
-    struct extent *extent = user;
-    int steps = stroke->kind == SVG_LINE ? 1 : 8;
-    for (int i = 0; stroke->kind != SVG_MOVE && i <= steps; i++) {
-        double share = (double)i / steps;
-        vec3 at = stroke->kind == SVG_ARC ? arc_point(stroke, share)
-                                          : cubic_point(&stroke->curve, share).at;
-        extent->low = (vec3){fmin(extent->low.x, at.x), fmin(extent->low.y, at.y)};
-        extent->high = (vec3){fmax(extent->high.x, at.x), fmax(extent->high.y, at.y)};
+    enum { STEPS = 8 };
+    if (stroke->kind == SVG_MOVE)
+        return;
+    take_in(user, stroke->curve.at[0]);
+    take_in(user, stroke->curve.at[3]);
+    for (int i = 1; stroke->kind != SVG_LINE && i < STEPS; i++) {
+        double share = (double)i / STEPS;
+        take_in(user, stroke->kind == SVG_ARC ? arc_point(stroke, share)
+                                              : cubic_point(&stroke->curve, share).at);
     }
 }
 
-static double drawing_size(struct job *job, const char *field, const char *text) {
+double svg_path_check(struct job *job, const char *field, const char *text) {
     struct extent extent = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
     svg_read(job, field, text, measure, &extent);
-    return fmax(extent.high.x - extent.low.x, extent.high.y - extent.low.y);
+    double size = fmax(extent.high.x - extent.low.x, extent.high.y - extent.low.y);
+    return fmax(SVG_DEFAULT_TOLERANCE * size, 1e-60);
 }
 
 static bool bends(vec3 before, vec3 after, double cosine) {
@@ -71,14 +80,10 @@ static void plot(struct plotter *plotter, vec3 at) {
     if (plotter->plotted > SVG_MOST_POINTS)
         job_limit(plotter->job, (double)plotter->plotted, SVG_MOST_POINTS, "points of the path",
                   "raise the tolerance, or send less of the drawing");
-    if (plotter->count > plotter->ring_start &&
-        coincide(at, place_of(&plotter->marks[plotter->count - 1])))
+    if (plotter->marks.count > plotter->ring_start &&
+        coincide(at, place_of(&plotter->marks.at[plotter->marks.count - 1])))
         return;
-    if (plotter->count == plotter->room) {
-        struct mark *marks = NEW(plotter->job, struct mark, plotter->room *= 2);
-        plotter->marks = memcpy(marks, plotter->marks, plotter->count * sizeof *marks);
-    }
-    plotter->marks[plotter->count++] = (struct mark){at.x, at.y};
+    APPEND(plotter->job, plotter->marks) = (struct mark){at.x, at.y};
 }
 
 static void plot_curve_point(void *plotter, const struct curve_point *point) {
@@ -86,11 +91,12 @@ static void plot_curve_point(void *plotter, const struct curve_point *point) {
 }
 
 static void plot_cubic(struct plotter *plotter, const struct cubic *cubic) {
-    size_t first = plotter->count;
+    size_t first = plotter->marks.count;
     cubic_flatten(cubic, (struct flatness){plotter->tolerance, WIDEST_TURN, plotter->tolerance},
                   plot_curve_point, plotter);
     // Only at a cusp does a curve turn by more than a right angle between two segments.
-    for (struct mark *at = plotter->marks + first; at + 1 < plotter->marks + plotter->count; at++)
+    for (struct mark *at = plotter->marks.at + first;
+         at + 1 < plotter->marks.at + plotter->marks.count; at++)
         at->corner = bends(vec3_sub(place_of(at), place_of(at - 1)),
                            vec3_sub(place_of(at + 1), place_of(at)), 0);
 }
@@ -109,15 +115,15 @@ static void plot_arc(struct plotter *plotter, const struct svg_stroke *arc) {
 }
 
 static void end_ring(struct plotter *plotter) {
-    struct mark *first = plotter->marks + plotter->ring_start;
-    if (plotter->count < plotter->ring_start + 2) {
-        plotter->count = plotter->ring_start;
+    struct mark *first = plotter->marks.at + plotter->ring_start;
+    if (plotter->marks.count < plotter->ring_start + 2) {
+        plotter->marks.count = plotter->ring_start;
         return;
     }
-    struct mark *last = plotter->marks + plotter->count - 1;
+    struct mark *last = plotter->marks.at + plotter->marks.count - 1;
     if (last > first + 1 && coincide(place_of(first), place_of(last))) {
         last--;
-        plotter->count--;
+        plotter->marks.count--;
     } else {
         vec3 closing = vec3_sub(place_of(first), place_of(last));
         last->corner = bends(plotter->heading, closing, SMOOTH_JOINT_COSINE);
@@ -125,7 +131,7 @@ static void end_ring(struct plotter *plotter) {
     }
     first->corner = bends(plotter->heading, plotter->first_heading, SMOOTH_JOINT_COSINE);
     last->ends_ring = true;
-    plotter->ring_start = plotter->count;
+    plotter->ring_start = plotter->marks.count;
     plotter->ring_count++;
 }
 
@@ -135,9 +141,9 @@ static void draw(void *user, const struct svg_stroke *stroke) {
         end_ring(plotter);
         return;
     }
-    if (plotter->count == plotter->ring_start)
+    if (plotter->marks.count == plotter->ring_start)
         plot(plotter, stroke->curve.at[0]);
-    size_t joint = plotter->count - 1;
+    size_t joint = plotter->marks.count - 1;
     vec3 leaving = cubic_leaving(&stroke->curve), arriving = cubic_arriving(&stroke->curve);
     if (stroke->kind == SVG_ARC) {
         struct circle_point end = on_circle(stroke->turns);
@@ -149,37 +155,29 @@ static void draw(void *user, const struct svg_stroke *stroke) {
     } else {
         plot(plotter, stroke->curve.at[3]);
     }
-    if (plotter->count == joint + 1)
+    if (plotter->marks.count == joint + 1)
         return;
     if (joint == plotter->ring_start)
         plotter->first_heading = leaving;
     else
-        plotter->marks[joint].corner = bends(plotter->heading, leaving, SMOOTH_JOINT_COSINE);
+        plotter->marks.at[joint].corner = bends(plotter->heading, leaving, SMOOTH_JOINT_COSINE);
     plotter->heading = arriving;
-}
-
-static void ignore(void *user, const struct svg_stroke *stroke) {
-    (void)user;
-    (void)stroke;
-}
-
-void svg_path_check(struct job *job, const char *field, const char *text) {
-    svg_read(job, field, text, ignore, NULL);
 }
 
 struct svg_outline svg_path_flatten(struct job *job, const char *field, const char *text,
                                     double tolerance) {
     if (tolerance <= 0)
-        tolerance = fmax(SVG_DEFAULT_TOLERANCE * drawing_size(job, field, text), 1e-60);
-    struct plotter plotter = {job, tolerance, NEW(job, struct mark, 256), .room = 256};
+        tolerance = svg_path_check(job, field, text);
+    struct plotter plotter = {job, tolerance};
+    RESERVE(job, plotter.marks, smaller(strlen(text) / 2 + 64, SVG_MOST_POINTS));
     svg_read(job, field, text, draw, &plotter);
     end_ring(&plotter);
 
-    double *points = NEW(job, double, 2 * plotter.count);
+    double *points = NEW(job, double, 2 * plotter.marks.count);
     uint32_t *ends = NEW(job, uint32_t, plotter.ring_count);
-    bool *corners = NEW(job, bool, plotter.count);
-    for (size_t i = 0, ring = 0; i < plotter.count; i++) {
-        const struct mark *mark = &plotter.marks[i];
+    bool *corners = NEW(job, bool, plotter.marks.count);
+    for (size_t i = 0, ring = 0; i < plotter.marks.count; i++) {
+        const struct mark *mark = &plotter.marks.at[i];
         points[2 * i] = mark->x + 0.0;
         points[2 * i + 1] = 0.0 - mark->y;
         corners[i] = mark->corner;
@@ -187,6 +185,6 @@ struct svg_outline svg_path_flatten(struct job *job, const char *field, const ch
             ends[ring++] = (uint32_t)i + 1;
     }
     uint32_t *polygons = NEW_ZEROED(job, uint32_t, plotter.ring_count);
-    return (struct svg_outline){{points, plotter.count, ends, polygons, plotter.ring_count},
+    return (struct svg_outline){{points, plotter.marks.count, ends, polygons, plotter.ring_count},
                                 corners};
 }

@@ -18,8 +18,8 @@ struct svg_outline {
 };
 
 // Refuses `field`, with the offset from 0, if the text is not path data. It allocates nothing, so
-// it suits a table's `check`.
-void svg_path_check(struct job *job, const char *field, const char *text);
+// it suits a table's `check`. Returns the default tolerance.
+double svg_path_check(struct job *job, const char *field, const char *text);
 
 // No point of a curve is farther than `tolerance` from the rings; 0 asks for the default. Refuses
 // what svg_path_check does, and fails with MESHD_OVER_LIMIT past SVG_MOST_POINTS.

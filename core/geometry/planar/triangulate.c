@@ -83,15 +83,21 @@ static void number_points(struct job *job, const struct drawing *drawing, size_t
     uint32_t *numbers = NEW(job, uint32_t, drawing->spot_count);
     memset(numbers, 0xff, drawing->spot_count * sizeof *numbers);
     float step = (float)out->step;
+    struct spot low = {INT32_MAX, INT32_MAX}, high = {INT32_MIN, INT32_MIN};
     for (uint32_t *at = out->boundary, *end = at + out->boundary_count; at < end; at++) {
         if (numbers[*at] == NO_INDEX) {
-            points[2 * (size_t)count] = (float)drawing->spots[*at].x * step;
-            points[2 * (size_t)count + 1] = (float)drawing->spots[*at].y * step;
+            struct spot spot = drawing->spots[*at];
+            low = spot_least(low, spot);
+            high = spot_most(high, spot);
+            points[2 * (size_t)count] = (float)spot.x * step;
+            points[2 * (size_t)count + 1] = (float)spot.y * step;
             sources[count] = NO_INDEX;
             numbers[*at] = count++;
         }
         *at = numbers[*at];
     }
+    out->low[0] = (float)low.x * step, out->low[1] = (float)low.y * step;
+    out->high[0] = (float)high.x * step, out->high[1] = (float)high.y * step;
     out->point_count = count;
     for (uint32_t *at = out->indices, *end = at + out->index_count; at < end; at++)
         *at = numbers[*at];

@@ -23,7 +23,8 @@ struct triangulation {
     uint32_t *sources; // for each point, the first input point there, or NO_INDEX at a crossing
     uint32_t *places;  // for each input point, its point, or NO_INDEX if it is off the boundary
     size_t point_count;
-    double step; // of the grid
+    double step;           // of the grid
+    float low[2], high[2]; // the bounds of the points
 
     uint32_t *indices; // three points for each triangle, counter-clockwise with y up
     // Edge i runs from indices[i] to indices[next_edge(i)]. This is the same edge in the
