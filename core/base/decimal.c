@@ -22,6 +22,10 @@ const double POWERS_OF_TEN[] = {
     1e46,  1e47,  1e48,  1e49,  1e50,  1e51,  1e52,  1e53};
 
 char *print_uint(char *out, uint32_t value) {
+    if (value < 10) {
+        *out = (char)('0' + value);
+        return out + 1;
+    }
     return lay_out_whole(out, digits_of_whole(value));
 }
 
@@ -50,19 +54,24 @@ static char *print_rare_double(char *out, double value) {
 }
 
 char *print_fixed(char *out, uint64_t digits, int places) {
-    char text[24]; // with zeros in front
-    for (int at = 16; at >= 0; at -= 8, digits /= 100000000) {
-        struct digits eight = digits_of_whole((uint32_t)(digits % 100000000));
-        put_digits(text + at, eight.high | (uint64_t)eight.low << 32, 8);
+    enum { WIDTH = 24 }; // three words of eight, with zeros in front
+    char text[2 * WIDTH] = "";
+    int point = WIDTH - places, first = point - 1, end = point;
+    for (int at = WIDTH - 8; at >= 0; at -= 8, digits /= 100000000) {
+        struct digits halves = digits_of_whole((uint32_t)(digits % 100000000));
+        uint64_t eight = halves.high | (uint64_t)halves.low << 32;
+        put_digits(text + at, eight, 8);
+        if (eight) {
+            int start = at + __builtin_ctzll(eight) / 8, stop = at + 8 - __builtin_clzll(eight) / 8;
+            first = start < first ? start : first;
+            end = stop > end ? stop : end;
+        }
     }
-    const char *first = text, *end = text + sizeof text, *point = end - places;
-    while (first < point - 1 && *first == '0')
-        first++;
-    while (end > point && end[-1] == '0')
-        end--;
-    out = mempcpy(out, first, (size_t)(point - first));
+    memcpy(out, text + first, WIDTH);
+    out += point - first;
     *out = '.';
-    return end > point ? mempcpy(out + 1, point, (size_t)(end - point)) : out;
+    memcpy(out + 1, text + point, WIDTH);
+    return end > point ? out + 1 + (end - point) : out;
 }
 
 // As digits_of_float does it, but in exact integers.

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 // The printers may scribble on this many bytes. They return the end and write no NUL.
-enum { DECIMAL_ROOM = 32 };
+enum { DECIMAL_ROOM = 56 };
 
 char *print_uint(char *out, uint32_t value);
 // A finite value, in few digits that read back as the same float32.

@@ -3,42 +3,49 @@
 #include "core/base/decimal.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 enum {
     SMALLEST_CHUNK = 2 << 10,
     LARGEST_CHUNK = 256 << 10,
     SMALLEST_REFERENCE = 2 << 10,
-    NUMBERS_AT_ONCE = 64,
+    RANGE_SIZE = 512 << 10, // of one thread's share
 };
 
 static void add_piece(struct writer *writer, const void *data, size_t size) {
-    if (!size)
-        return;
-    if (writer->piece_count == writer->piece_capacity) {
-        writer->piece_capacity = larger(8, 2 * writer->piece_capacity);
-        meshd_piece *pieces = NEW(writer->job, meshd_piece, writer->piece_capacity);
-        for (size_t i = 0; i < writer->piece_count; i++)
-            pieces[i] = writer->pieces[i];
-        writer->pieces = pieces;
-    }
-    writer->pieces[writer->piece_count++] = (meshd_piece){data, size};
+    if (size)
+        APPEND(writer->job, writer->pieces) = (meshd_piece){data, size};
     writer->closed_size += size;
 }
 
-static void close_piece(struct writer *writer) {
+void writer_cut(struct writer *writer) {
     add_piece(writer, writer->start, (size_t)(writer->at - writer->start));
     writer->start = writer->at;
 }
 
-char *writer_room(struct writer *writer, size_t size) {
-    if (!writer->at || (size_t)(writer->end - writer->at) < size) {
+// Gives the chunk's unused room back, unless something was allocated after it.
+static void close_chunk(struct writer *writer) {
+    struct arena_mark now = arena_mark(writer->job->arena);
+    if (writer->chunk && now.block == writer->after_chunk.block &&
+        now.offset == writer->after_chunk.offset)
+        arena_shrink(writer->job->arena, writer->chunk, (size_t)(writer->at - writer->chunk));
+    writer->chunk = NULL;
+    writer->end = writer->at;
+    writer_cut(writer);
+}
+
+char *writer_open_chunk(struct writer *writer, size_t size) {
+    if (writer->chunk)
         job_poll(writer->job);
-        close_piece(writer);
-        size_t chunk = larger(size, smaller(SMALLEST_CHUNK + writer->closed_size, LARGEST_CHUNK));
-        writer->start = writer->at = NEW(writer->job, char, chunk);
-        writer->end = writer->at + chunk;
-    }
+    close_chunk(writer);
+    // Now, so that the next few cuts allocate nothing after the chunk.
+    if (writer->pieces.room < writer->pieces.count + 8)
+        RESERVE(writer->job, writer->pieces, 2 * writer->pieces.room + 8);
+    size_t usual = larger(writer->next_chunk_size, SMALLEST_CHUNK);
+    writer->next_chunk_size = smaller(2 * usual, LARGEST_CHUNK);
+    size = larger(size, usual);
+    writer->chunk = writer->start = writer->at = NEW(writer->job, char, size);
+    writer->end = writer->at + size;
+    writer->after_chunk = arena_mark(writer->job->arena);
     return writer->at;
 }
 
@@ -47,9 +54,9 @@ size_t writer_size(const struct writer *writer) {
 }
 
 const meshd_bytes *writer_finish(struct writer *writer) {
-    close_piece(writer);
+    close_chunk(writer);
     meshd_bytes *bytes = NEW(writer->job, meshd_bytes, 1);
-    *bytes = (meshd_bytes){writer->pieces, writer->piece_count, writer->closed_size};
+    *bytes = (meshd_bytes){writer->pieces.at, writer->pieces.count, writer->closed_size};
     return bytes;
 }
 
@@ -66,17 +73,12 @@ void meshd_bytes_copy(const meshd_bytes *bytes, void *destination) {
         destination = mempcpy(destination, bytes->pieces[i].data, bytes->pieces[i].size);
 }
 
-void write_copy(struct writer *writer, const void *data, size_t size) {
-    if (size)
-        writer->at = mempcpy(writer_room(writer, size), data, size);
-}
-
 void write_reference(struct writer *writer, const void *data, size_t size) {
     if (size < SMALLEST_REFERENCE) {
         write_copy(writer, data, size);
         return;
     }
-    close_piece(writer);
+    writer_cut(writer);
     add_piece(writer, data, size);
 }
 
@@ -86,15 +88,8 @@ void write_bytes(struct writer *writer, const meshd_bytes *bytes) {
 }
 
 void write_padding(struct writer *writer, char filler) {
-    write_copy(writer, (char[]){filler, filler, filler}, -writer_size(writer) & 3);
-}
-
-void write_u32(struct writer *writer, uint32_t value) {
-    write_copy(writer, &value, sizeof value);
-}
-
-void write_text(struct writer *writer, const char *text) {
-    write_copy(writer, text, strlen(text));
+    memset(writer_room(writer, 4), filler, 4);
+    writer->at += -writer_size(writer) & 3;
 }
 
 static void write_quoted(struct writer *writer, const char *text) {
@@ -115,32 +110,41 @@ static void write_quoted(struct writer *writer, const char *text) {
 }
 
 static void write_double(struct writer *writer, double value) {
+    writer->at = print_double(writer_room(writer, DECIMAL_ROOM), value);
+}
+
+static void write_whole(struct writer *writer, size_t value) {
     char *out = writer_room(writer, DECIMAL_ROOM);
-    bool whole = value >= 0 && value <= UINT32_MAX && value == (uint32_t)value;
-    writer->at = whole ? print_uint(out, (uint32_t)value) : print_double(out, value);
+    writer->at =
+        value <= UINT32_MAX ? print_uint(out, (uint32_t)value) : print_fixed(out, value, 0);
+}
+
+// Writes up to the next % or the end, and returns that place.
+static const char *write_literal(struct writer *writer, const char *at, const char *end) {
+    char *out = writer_room(writer, (size_t)(end - at));
+    for (; at < end && *at != '%'; at++)
+        *out++ = (char)(*at == '\'' ? '"' : *at);
+    writer->at = out;
+    return at;
 }
 
 void write_json(struct writer *writer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    for (const char *c = format; *c; c++) {
-        if (*c != '%') {
-            *writer_room(writer, 1) = (char)(*c == '\'' ? '"' : *c);
-            writer->at++;
-            continue;
-        }
-        c++;
-        if (*c == 's')
-            write_text(writer, va_arg(arguments, const char *));
-        else if (*c == 'q')
+    const char *end = format + strlen(format);
+    for (const char *at = format; (at = write_literal(writer, at, end)) < end; at += 2) {
+        char kind = at[1];
+        if (kind == 'z')
+            write_whole(writer, va_arg(arguments, size_t));
+        else if (kind == 'u')
+            write_whole(writer, va_arg(arguments, unsigned));
+        else if (kind == 'q')
             write_quoted(writer, va_arg(arguments, const char *));
-        else if (*c == 'b')
+        else if (kind == 's')
+            write_text(writer, va_arg(arguments, const char *));
+        else if (kind == 'b')
             write_text(writer, va_arg(arguments, int) ? "true" : "false");
-        else if (*c == 'u')
-            write_double(writer, va_arg(arguments, unsigned));
-        else if (*c == 'z')
-            write_double(writer, (double)va_arg(arguments, size_t));
-        else if (*c == 'g')
+        else if (kind == 'g')
             write_double(writer, va_arg(arguments, double));
         else
             writer->at =
@@ -149,45 +153,42 @@ void write_json(struct writer *writer, const char *format, ...) {
     va_end(arguments);
 }
 
-void write_separator(struct writer *writer, size_t index) {
-    write_copy(writer, ",", index > 0);
-}
-
-static inline void write_array(struct writer *writer, const void *values, size_t count,
-                               char *(*print)(char *out, const void *values, size_t index)) {
+void write_json_doubles(struct writer *writer, const double *values, size_t count) {
     write_text(writer, "[");
-    for (size_t i = 0; i < count;) {
-        size_t end = smaller(count, i + NUMBERS_AT_ONCE);
-        char *out = writer_room(writer, (end - i) * DECIMAL_ROOM);
-        for (; i < end; i++) {
-            out = print(out, values, i);
-            *out++ = ',';
-        }
-        writer->at = out - (i == count);
+    for (size_t i = 0; i < count; i++) {
+        write_separator(writer, i);
+        write_double(writer, values[i]);
     }
     write_text(writer, "]");
 }
 
-static char *print_float_at(char *out, const void *values, size_t index) {
-    return print_float(out, ((const float *)values)[index]);
+struct ranges {
+    range_writer *write;
+    const void *data;
+    size_t item_count, count;
+    const meshd_bytes **written;
+};
+
+static void write_range(struct job *job, void *data, size_t index) {
+    const struct ranges *ranges = data;
+    struct writer writer = {job, .next_chunk_size = LARGEST_CHUNK};
+    ranges->write(&writer, ranges->data, ranges->item_count * index / ranges->count,
+                  ranges->item_count * (index + 1) / ranges->count);
+    ranges->written[index] = writer_finish(&writer);
 }
 
-static char *print_double_at(char *out, const void *values, size_t index) {
-    return print_double(out, ((const double *)values)[index]);
-}
-
-static char *print_uint_at(char *out, const void *values, size_t index) {
-    return print_uint(out, ((const uint32_t *)values)[index]);
-}
-
-void write_json_floats(struct writer *writer, const float *values, size_t count) {
-    write_array(writer, values, count, print_float_at);
-}
-
-void write_json_doubles(struct writer *writer, const double *values, size_t count) {
-    write_array(writer, values, count, print_double_at);
-}
-
-void write_json_uints(struct writer *writer, const uint32_t *values, size_t count) {
-    write_array(writer, values, count, print_uint_at);
+void write_parallel(struct writer *writer, size_t count, size_t total_size, range_writer *write,
+                    const void *data) {
+    struct job *job = writer->job;
+    struct ranges ranges = {write, data, count, smaller(count, total_size / RANGE_SIZE)};
+    if (ranges.count < 2 || !job->lane_count) {
+        if (count)
+            write(writer, data, 0, count);
+        return;
+    }
+    close_chunk(writer);
+    ranges.written = NEW(job, const meshd_bytes *, ranges.count);
+    job_parallel(job, ranges.count, true, write_range, &ranges);
+    for (size_t i = 0; i < ranges.count; i++)
+        write_bytes(writer, ranges.written[i]);
 }

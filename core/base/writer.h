@@ -2,40 +2,69 @@
 #ifndef CORE_BASE_WRITER_H
 #define CORE_BASE_WRITER_H
 
-#include "core/base/job.h"
+#include "core/base/growing.h"
 
 // Set `job`; the rest starts as zero.
 struct writer {
     struct job *job;
-    meshd_piece *pieces;
-    size_t piece_count, piece_capacity;
+    GROWING(meshd_piece) pieces;
     size_t closed_size;
     char *start, *at, *end; // the open piece, and the room after it
+    char *chunk;
+    size_t next_chunk_size;
+    struct arena_mark after_chunk;
 };
 
+char *writer_open_chunk(struct writer *writer, size_t size);
+
 // Room for `size` bytes at `writer->at`. Move `at` past what you write.
-char *writer_room(struct writer *writer, size_t size);
+static inline char *writer_room(struct writer *writer, size_t size) {
+    bool fits = (uintptr_t)writer->end - (uintptr_t)writer->at > size;
+    return fits ? writer->at : writer_open_chunk(writer, size);
+}
+
 size_t writer_size(const struct writer *writer);
+// Starts a new piece. A large piece is compressed by itself.
+void writer_cut(struct writer *writer);
 const meshd_bytes *writer_finish(struct writer *writer);
 // All that was written, as one string.
 const char *writer_finish_text(struct writer *writer);
 
-void write_copy(struct writer *writer, const void *data, size_t size);
-// `data` must outlive the bytes. A large buffer becomes a piece, and is compressed by itself.
+static inline void write_copy(struct writer *writer, const void *data, size_t size) {
+    if (size)
+        writer->at = mempcpy(writer_room(writer, size), data, size);
+}
+
+static inline void write_u32(struct writer *writer, uint32_t value) {
+    write_copy(writer, &value, sizeof value);
+}
+
+static inline void write_text(struct writer *writer, const char *text) {
+    write_copy(writer, text, strlen(text));
+}
+
+// A comma, unless `index` is 0.
+static inline void write_separator(struct writer *writer, size_t index) {
+    write_copy(writer, ",", index > 0);
+}
+
+// `data` must outlive the bytes. A large buffer becomes a piece.
 void write_reference(struct writer *writer, const void *data, size_t size);
 void write_bytes(struct writer *writer, const meshd_bytes *bytes);
 // Fills up to a multiple of 4 bytes.
 void write_padding(struct writer *writer, char filler);
-void write_u32(struct writer *writer, uint32_t value);
 
-void write_text(struct writer *writer, const char *text);
 // Like printf, with these only: %s text, %q text as a JSON string, %u unsigned, %z size_t,
 // %f a float32, %g a double, %b a bool. An apostrophe in `format` is written as a double quote.
 void write_json(struct writer *writer, const char *format, ...);
-// A comma, unless `index` is 0.
-void write_separator(struct writer *writer, size_t index);
-void write_json_floats(struct writer *writer, const float *values, size_t count);
+// For a few. core/kernels/text.h has the arrays that may be long.
 void write_json_doubles(struct writer *writer, const double *values, size_t count);
-void write_json_uints(struct writer *writer, const uint32_t *values, size_t count);
+
+typedef void range_writer(struct writer *writer, const void *data, size_t first, size_t end);
+
+// Writes `count` items in order. If `total_size`, a guess at the bytes that they read or write, is
+// large enough, ranges of them go to other threads, each with an empty writer of its own.
+void write_parallel(struct writer *writer, size_t count, size_t total_size, range_writer *write,
+                    const void *data);
 
 #endif

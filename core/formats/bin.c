@@ -1,5 +1,4 @@
 // docs/bin-format.md specifies this format.
-#include "core/base/turns.h"
 #include "core/formats/buffers.h"
 #include "core/formats/channel.h"
 #include "core/formats/deflate.h"
@@ -8,13 +7,13 @@
 
 #include <string.h>
 
-enum { VERSION = 1 };
+enum { VERSION = 1, FEW_VERTICES = 4096 };
 
 static const meshd_attribute ORDER[MESHD_ATTRIBUTE_COUNT] = {
     MESHD_POSITION, MESHD_NORMAL, MESHD_TANGENT, MESHD_COLOR, MESHD_UV, MESHD_ID};
 
 struct bin {
-    struct writer out;
+    const meshd_result *result;
     const struct encoding *encoding;
     double steps[MESHD_ATTRIBUTE_COUNT]; // 0 keeps the floats as they are
 };
@@ -25,9 +24,10 @@ static void write_string(struct writer *out, const char *text) {
     write_padding(out, 0);
 }
 
-static void write_bounds(struct bin *bin, const float min[3], const float max[3]) {
-    struct bounds bounds = rounded_bounds(bin->out.job, min, max, bin->steps[MESHD_POSITION]);
-    write_copy(&bin->out, &bounds, sizeof bounds);
+static void write_bounds(struct writer *out, const struct bin *bin, const float min[3],
+                         const float max[3]) {
+    struct bounds bounds = rounded_bounds(out->job, min, max, bin->steps[MESHD_POSITION]);
+    write_copy(out, &bounds, sizeof bounds);
 }
 
 static void write_outlines(struct writer *out, const meshd_outline *outlines, size_t count) {
@@ -39,16 +39,8 @@ static void write_outlines(struct writer *out, const meshd_outline *outlines, si
     }
 }
 
-static size_t vertex_size(const meshd_mesh *mesh) {
-    size_t size = 0;
-    for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
-        size += mesh->attributes[a] ? attribute_width(a) * sizeof(float) : 0;
-    return size;
-}
-
-static void write_plain(struct bin *bin, const meshd_mesh *mesh, size_t stride,
+static void write_plain(struct writer *out, const meshd_mesh *mesh, size_t stride,
                         size_t index_bytes) {
-    struct writer *out = &bin->out;
     size_t count = mesh->vertex_count;
     float *interleaved = job_alloc(out->job, count, stride), *column = interleaved;
     for (size_t i = 0; i < MESHD_ATTRIBUTE_COUNT; i++) {
@@ -68,38 +60,62 @@ static void write_plain(struct bin *bin, const meshd_mesh *mesh, size_t stride,
     write_padding(out, 0);
 }
 
-static void write_packed(struct bin *bin, const meshd_mesh *mesh) {
-    struct writer *out = &bin->out;
+// A mesh's buffers in the order of the file: the attributes that it has, and then its indices.
+struct packing {
+    const struct bin *bin;
+    const meshd_mesh *mesh;
+    const uint32_t *hints;
+    meshd_attribute attributes[MESHD_ATTRIBUTE_COUNT];
+    size_t attribute_count;
+};
+
+static void write_attribute(struct writer *out, const struct packing *packing,
+                            meshd_attribute attribute, uint32_t *channel) {
     const struct codec_kernels *kernels = out->job->kernels->codec;
-    const uint32_t *hints = row_length_hints(out->job, mesh);
-    size_t count = mesh->vertex_count;
-    uint32_t *channel = NEW(out->job, uint32_t, count);
-    for (size_t i = 0; i < MESHD_ATTRIBUTE_COUNT; i++) {
-        const float *values = mesh->attributes[ORDER[i]];
-        if (!values)
-            continue;
-        size_t width = attribute_width(ORDER[i]);
-        double step = bin->steps[ORDER[i]];
-        bool whole = step && kernels->largest_magnitude(values, count * width) < step * 0x1p30;
-        write_copy(out, &(float){(float)step}, sizeof(float));
-        write_u32(out, whole);
-        for (size_t component = 0; component < width; component++) {
-            kernels->gather(channel, values + component, width, count);
-            if (step)
-                kernels->quantize(channel, count, step, whole);
-            write_channel(out, channel, count, hints);
-        }
+    const float *values = packing->mesh->attributes[attribute];
+    size_t width = attribute_width(attribute), count = packing->mesh->vertex_count;
+    double step = packing->bin->steps[attribute];
+    bool whole = step && kernels->largest_magnitude(values, count * width) < step * 0x1p30;
+    write_copy(out, &(float){(float)step}, sizeof(float));
+    write_u32(out, whole);
+    for (size_t component = 0; component < width; component++) {
+        kernels->gather(channel, values + component, width, count);
+        if (step)
+            kernels->quantize(channel, count, step, whole);
+        write_channel(out, channel, count, packing->hints);
     }
-    write_channel(out, mesh->indices, mesh->index_count, NULL);
 }
 
-static void write_mesh(struct bin *bin, const meshd_mesh *mesh) {
-    struct writer *out = &bin->out;
+static void write_buffers(struct writer *out, const void *data, size_t first, size_t end) {
+    const struct packing *packing = data;
+    const meshd_mesh *mesh = packing->mesh;
+    // Memory that is taken between the writer's chunks cannot be given back.
+    uint32_t few[FEW_VERTICES], *channel = few;
+    if (mesh->vertex_count > FEW_VERTICES && first < packing->attribute_count)
+        channel = NEW(out->job, uint32_t, mesh->vertex_count);
+    for (size_t i = first; i < end; i++) {
+        if (i < packing->attribute_count)
+            write_attribute(out, packing, packing->attributes[i], channel);
+        else
+            write_channel(out, mesh->indices, mesh->index_count, NULL);
+    }
+}
+
+static void write_packed(struct writer *out, const struct bin *bin, const meshd_mesh *mesh) {
+    struct packing packing = {bin, mesh, row_length_hints(out->job, mesh)};
+    for (size_t i = 0; i < MESHD_ATTRIBUTE_COUNT; i++)
+        if (mesh->attributes[ORDER[i]])
+            packing.attributes[packing.attribute_count++] = ORDER[i];
+    write_parallel(out, packing.attribute_count + 1, buffers_size(mesh, 1), write_buffers,
+                   &packing);
+}
+
+static void write_mesh(struct writer *out, const struct bin *bin, const meshd_mesh *mesh) {
     write_string(out, mesh->name);
     write_copy(out, mesh->origin, sizeof mesh->origin);
     write_u32(out, mesh->lod);
     write_copy(out, &mesh->error, sizeof mesh->error);
-    write_bounds(bin, mesh->min, mesh->max);
+    write_bounds(out, bin, mesh->min, mesh->max);
     const struct target *target = target_at(bin->encoding->target);
     uint32_t index_bytes = target->wide_indices ? 4 : index_size(mesh);
     uint32_t stride = target->interleaved ? (uint32_t)vertex_size(mesh) : 0;
@@ -113,18 +129,25 @@ static void write_mesh(struct bin *bin, const meshd_mesh *mesh) {
         write_u32(out, submesh->start);
         write_u32(out, submesh->count);
         write_u32(out, (uint32_t)submesh->material);
-        write_bounds(bin, submesh->min, submesh->max);
+        write_bounds(out, bin, submesh->min, submesh->max);
     }
     write_outlines(out, mesh->outlines, mesh->outline_count);
     write_outlines(out, mesh->pieces, mesh->piece_count);
     if (bin->encoding->compression == UNCOMPRESSED)
-        write_plain(bin, mesh, stride, index_bytes);
+        write_plain(out, mesh, stride, index_bytes);
     else
-        write_packed(bin, mesh);
+        write_packed(out, bin, mesh);
 }
 
-static const meshd_bytes *write_body(struct bin *bin, const meshd_result *result) {
-    struct writer *out = &bin->out;
+static void write_meshes(struct writer *out, const void *data, size_t first, size_t end) {
+    const struct bin *bin = data;
+    for (size_t m = first; m < end; m++)
+        write_mesh(out, bin, &bin->result->meshes[m]);
+}
+
+static const meshd_bytes *make_body(struct job *job, const struct bin *bin) {
+    const meshd_result *result = bin->result;
+    struct writer *out = &(struct writer){job};
     write_u32(out, result->material_count);
     write_u32(out, result->instance_count);
     write_u32(out, result->mesh_count);
@@ -139,14 +162,14 @@ static const meshd_bytes *write_body(struct bin *bin, const meshd_result *result
         write_u32(out, result->instances[i].mesh);
         write_copy(out, result->instances[i].transform, sizeof(double[16]));
     }
-    for (size_t i = 0; i < result->mesh_count; i++)
-        write_mesh(bin, &result->meshes[i]);
+    write_parallel(out, result->mesh_count, buffers_size(result->meshes, result->mesh_count),
+                   write_meshes, bin);
     return writer_finish(out);
 }
 
 static void write_file(struct writer *out, const meshd_result *result,
                        const struct encoding *encoding) {
-    struct bin bin = {{out->job}, encoding};
+    struct bin bin = {result, encoding};
     if (encoding->compression == QUANTIZED) {
         bin.steps[MESHD_POSITION] = position_step(result, encoding);
         bin.steps[MESHD_NORMAL] = bin.steps[MESHD_TANGENT] = 0x1p-9;
@@ -154,7 +177,7 @@ static void write_file(struct writer *out, const meshd_result *result,
         bin.steps[MESHD_UV] = 0x1p-14;
         bin.steps[MESHD_ID] = 1;
     }
-    const meshd_bytes *body = write_body(&bin, result);
+    const meshd_bytes *body = make_body(out->job, &bin);
     job_limit(out->job, (double)body->size, INT32_MAX, "bytes of bin", "ask for a smaller mesh");
     const meshd_bytes *stored =
         encoding->compression == UNCOMPRESSED ? body : gzip_bytes(out->job, body, BYTE_PLANES);

@@ -1,5 +1,7 @@
 #include "core/formats/buffers.h"
 
+#include "core/mesh/mesh.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -41,9 +43,17 @@ struct bounds rounded_bounds(struct job *job, const float min[3], const float ma
     return bounds;
 }
 
-void write_rows(struct writer *writer, const void *values, size_t count, struct text_rows rows) {
-    for (size_t i = 0; i < count; i += TEXT_BATCH)
-        writer->at = writer->job->kernels->codec->print_rows(writer_room(writer, TEXT_ROOM),
-                                                             (const char *)values + 4 * i,
-                                                             smaller(TEXT_BATCH, count - i), &rows);
+size_t vertex_size(const meshd_mesh *mesh) {
+    size_t size = 0;
+    for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
+        size += mesh->attributes[a] ? attribute_width(a) * sizeof(float) : 0;
+    return size;
+}
+
+size_t buffers_size(const meshd_mesh *meshes, size_t count) {
+    size_t size = 0;
+    for (size_t m = 0; m < count; m++)
+        size += meshes[m].vertex_count * vertex_size(&meshes[m]) +
+                meshes[m].index_count * sizeof *meshes->indices;
+    return size;
 }

@@ -1,4 +1,4 @@
-// What the formats share: index sizes, quantization steps, and buffers as text.
+// What the formats share: sizes, indices and quantization steps.
 #ifndef CORE_FORMATS_BUFFERS_H
 #define CORE_FORMATS_BUFFERS_H
 
@@ -24,7 +24,8 @@ struct bounds {
 // The bounds of the positions once they are rounded to `step`, which may be 0.
 struct bounds rounded_bounds(struct job *job, const float min[3], const float max[3], double step);
 
-// `count` numbers of four bytes each.
-void write_rows(struct writer *writer, const void *values, size_t count, struct text_rows rows);
+// In bytes, before any packing.
+size_t vertex_size(const meshd_mesh *mesh);
+size_t buffers_size(const meshd_mesh *meshes, size_t count);
 
 #endif

@@ -25,7 +25,8 @@ struct channel {
     const uint32_t *values;
     size_t count;
     uint32_t period;
-    uint32_t heads[3][SPAN]; // for lags that reach before the first value
+    // Zeros and then the first span, which starts at SPAN, for lags that reach before the values.
+    uint32_t head[2 * SPAN];
 };
 
 static size_t span_count(size_t count) {
@@ -49,24 +50,30 @@ const uint32_t *row_length_hints(struct job *job, const meshd_mesh *mesh) {
     return hints;
 }
 
-static const uint32_t *lagged(const struct channel *channel, size_t start, size_t count, size_t lag,
-                              uint32_t *head) {
-    static const uint32_t ZEROS[SPAN];
-    if (!lag || lag >= start + count)
-        return ZEROS;
-    if (lag <= start)
-        return channel->values + start - lag;
-    memset(head, 0, (lag - start) * sizeof *head);
-    memcpy(head + lag - start, channel->values, (start + count - lag) * sizeof *head);
-    return head;
+static void start_channel(struct channel *channel, const struct codec_kernels *kernels,
+                          const uint32_t *values, size_t count) {
+    channel->kernels = kernels;
+    channel->values = values;
+    channel->count = count;
+    channel->period = 0;
+    size_t length = smaller(count, SPAN);
+    memset(channel->head + SPAN - length, 0, length * sizeof *values);
+    if (length)
+        memcpy(channel->head + SPAN, values, length * sizeof *values);
 }
 
-static struct prediction predict(struct channel *channel, size_t start, size_t count,
-                                 struct lags lags) {
-    return (struct prediction){
-        channel->values + start, lagged(channel, start, count, lags.a, channel->heads[0]),
-        lagged(channel, start, count, lags.b, channel->heads[1]),
-        lagged(channel, start, count, lags.b ? lags.a + lags.b : 0, channel->heads[2])};
+static const uint32_t *lagged(const struct channel *channel, size_t start, size_t count,
+                              size_t lag) {
+    if (!lag || lag >= start + count)
+        return channel->head + SPAN - count;
+    return lag <= start ? channel->values + start - lag : channel->head + SPAN + start - lag;
+}
+
+static inline struct prediction predict(const struct channel *channel, size_t start, size_t count,
+                                        struct lags lags) {
+    return (struct prediction){channel->values + start, lagged(channel, start, count, lags.a),
+                               lagged(channel, start, count, lags.b),
+                               lagged(channel, start, count, lags.b ? lags.a + lags.b : 0)};
 }
 
 // How far on the values at `start` come again, or 0.
@@ -87,6 +94,8 @@ static uint32_t find_period(const struct channel *channel, size_t start) {
 
 static struct lags choose_lags(struct channel *channel, size_t start, size_t count,
                                struct lags previous, const uint32_t *hint) {
+    if (channel->count <= CODEC_BLOCK) // deflate finds as much in so few
+        return (struct lags){hint ? 0 : 6, 0};
     // Late in the first span, where a lattice has a row to look back on.
     size_t length = smaller(SAMPLE, count), sample = start + (count - length) / (start ? 2 : 1);
     struct lags best = previous;
@@ -117,45 +126,47 @@ static struct lags choose_lags(struct channel *channel, size_t start, size_t cou
     return least > NOISE_COST * length ? (struct lags){0, 0} : best;
 }
 
+// Moves the planes up to follow one another.
+static void write_planes(struct writer *writer, uint8_t *const starts[4], const uint32_t sizes[4],
+                         bool apart) {
+    for (size_t p = 0; p < 4; p++) {
+        if (apart)
+            writer_cut(writer);
+        memmove(writer->at, starts[p], sizes[p]);
+        writer->at += sizes[p];
+    }
+    if (apart)
+        writer_cut(writer);
+}
+
 void write_channel(struct writer *writer, const uint32_t *values, size_t count,
                    const uint32_t *hints) {
-    struct job *job = writer->job;
-    job_poll(job);
-    size_t blocks = (count + CODEC_BLOCK - 1) / CODEC_BLOCK;
-    struct lags *lags = NEW(job, struct lags, span_count(count));
-    uint8_t *masks = NEW(job, uint8_t, blocks), *starts[4], *planes[4];
-    uint8_t *room = NEW(job, uint8_t, 4 * blocks * CODEC_BLOCK), *end = room;
+    // It is packed in place: sizes, lags, masks, and room for four full planes.
+    uint32_t sizes[4];
+    size_t blocks = (count + CODEC_BLOCK - 1) / CODEC_BLOCK, plane_room = blocks * CODEC_BLOCK;
+    size_t masks_at = sizeof sizes + span_count(count) * sizeof(struct lags);
+    size_t planes_at = masks_at + (blocks + 3) / 4 * 4;
+    uint8_t *out = (uint8_t *)writer_room(writer, planes_at + 4 * plane_room);
+    memset(out + planes_at - 4, 0, 4); // the masks' padding
+    uint8_t *starts[4], *planes[4];
     for (size_t p = 0; p < 4; p++)
-        starts[p] = planes[p] = room + p * blocks * CODEC_BLOCK;
+        starts[p] = planes[p] = out + planes_at + p * plane_room;
 
-    struct arena_mark scratch = arena_mark(job->arena);
-    struct channel *channel = NEW(job, struct channel, 1);
-    channel->kernels = job->kernels->codec;
-    channel->values = values;
-    channel->count = count;
-    channel->period = 0;
-    struct lags chosen = {0, 0};
+    struct channel channel;
+    start_channel(&channel, writer->job->kernels->codec, values, count);
+    struct lags lags = {0, 0};
     for (size_t span = 0, start = 0; start < count; span++, start += SPAN) {
         size_t length = smaller(SPAN, count - start);
-        lags[span] = chosen =
-            choose_lags(channel, start, length, chosen, hints ? &hints[span] : NULL);
-        channel->kernels->pack_residuals(predict(channel, start, length, chosen), length,
-                                         masks + start / CODEC_BLOCK, planes);
+        lags = choose_lags(&channel, start, length, lags, hints ? &hints[span] : NULL);
+        memcpy(out + sizeof sizes + span * sizeof lags, &lags, sizeof lags);
+        channel.kernels->pack_residuals(predict(&channel, start, length, lags), length,
+                                        out + masks_at + start / CODEC_BLOCK, planes);
     }
-    arena_rewind(job->arena, scratch);
-
-    // Closing up the planes lets the next channel use the same warm pages.
-    uint32_t sizes[4];
-    for (size_t p = 0; p < 4; end += sizes[p++]) {
-        sizes[p] = (uint32_t)(planes[p] - starts[p]);
-        starts[p] = end == starts[p] ? end : memmove(end, starts[p], sizes[p]);
-    }
-    arena_shrink(job->arena, room, (size_t)(end - room));
-
-    write_copy(writer, sizes, sizeof sizes);
-    write_reference(writer, lags, span_count(count) * sizeof *lags);
-    write_reference(writer, masks, blocks);
-    write_padding(writer, 0);
     for (size_t p = 0; p < 4; p++)
-        write_reference(writer, starts[p], sizes[p]);
+        sizes[p] = (uint32_t)(planes[p] - starts[p]);
+    memcpy(out, sizes, sizeof sizes);
+    writer->at += planes_at;
+    write_planes(writer, starts, sizes, count >= SPAN);
+    if (count >= SPAN)
+        job_poll(writer->job);
 }

@@ -7,6 +7,8 @@
 // The first three are also the numbers in a `bin` header.
 enum compression { UNCOMPRESSED, LOSSLESS, QUANTIZED, MESHOPT };
 
+enum { MOST_LODS = 8 };
+
 struct encoding {
     uint32_t compression, target;
     float precision;

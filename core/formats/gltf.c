@@ -1,62 +1,59 @@
 // glTF 2.0: a node for each mesh or instance, a primitive for each submesh, and a scene for each
-// LOD.
-#include "core/formats/buffers.h"
-#include "core/formats/gltf_buffer.h"
+// LOD. Each of the document's lists is written in a pass of its own over the meshes, and they
+// agree on this order within a mesh: its attributes, and then its indices.
+#include "core/formats/gltf_arrays.h"
 #include "core/formats/json.h"
 #include "core/mesh/transform.h"
 
 #include <nettle/base64.h>
 
+enum { ARRAY_BUFFER = 34962, ELEMENT_ARRAY_BUFFER = 34963 };
 enum { BASE64_AT_ONCE = 3 << 14 };
 
 struct gltf {
-    struct job *job;
-    const meshd_result *result;
-    struct gltf_buffer buffer;
-    struct json_list nodes, meshes, materials, scenes;
+    struct writer *out;
+    meshd_result result; // with an instance of every mesh
+    enum compression compression;
+    const struct gltf_mesh *stored;
+    size_t *mesh_numbers; // in the document, which leaves out the empty ones
+    size_t items;         // so far in the open list
     bool vertex_colors, plain_material_used;
+    struct writer buffer;
+    size_t decoded_size; // of what meshopt views stand for
 };
 
-// glTF forbids empty arrays.
-static void write_list(struct writer *out, const char *name, struct json_list *list) {
-    if (!list->count)
-        return;
-    write_json(out, ",%q:[", name);
-    write_bytes(out, writer_finish(&list->out));
-    write_json(out, "]");
+// glTF forbids empty lists, so the first item opens its list. Returns the item's number.
+static size_t start_item(struct gltf *gltf, const char *list) {
+    if (gltf->items)
+        write_text(gltf->out, ",");
+    else
+        write_json(gltf->out, ",'%s':[", list);
+    return gltf->items++;
 }
 
-// Vertex colours already hold the material's, and glTF would multiply the two.
-static void add_material(struct gltf *gltf, const meshd_material *material) {
-    struct writer *out = next_item(&gltf->materials);
-    write_json(out, "{'name':%q,'alphaMode':%q,", material->name,
-               material->transparent ? "BLEND" : "OPAQUE");
-    write_json(out, "'pbrMetallicRoughness':{'metallicFactor':0,'baseColorFactor':");
-    write_json_floats(out, gltf->vertex_colors ? (float[]){1, 1, 1, 1} : material->color, 4);
-    write_json(out, "}}");
+static void end_list(struct gltf *gltf) {
+    write_copy(gltf->out, "]", gltf->items > 0);
+    gltf->items = 0;
 }
 
-// The members of a primitive's `attributes`.
-static const char *add_attributes(struct gltf *gltf, const meshd_mesh *mesh) {
+// ---- Meshes and materials
+
+static void write_attributes(struct writer *out, const meshd_mesh *mesh, size_t accessor) {
     static const char *const NAMES[] = {"POSITION", "NORMAL",  "TEXCOORD_0",
                                         "TANGENT",  "COLOR_0", "TEXCOORD_1"};
-    struct writer out = {gltf->job};
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++) {
-        if (!mesh->attributes[a])
-            continue;
-        size_t accessor = add_attribute_accessor(&gltf->buffer, mesh, a);
-        write_json(&out, a ? ",%q:%z" : "%q:%z", NAMES[a], accessor);
-        if (a == MESHD_ID && !mesh->attributes[MESHD_UV]) // there is no set 1 without a set 0
-            write_json(&out, ",%q:%z", NAMES[MESHD_UV], accessor);
+        if (a == MESHD_ID && mesh->attributes[a] && !mesh->attributes[MESHD_UV])
+            write_json(out, ",'TEXCOORD_0':%z", accessor); // there is no set 1 without a set 0
+        if (mesh->attributes[a])
+            write_json(out, a ? ",'%s':%z" : "'%s':%z", NAMES[a], accessor++);
     }
-    gltf->vertex_colors = mesh->attributes[MESHD_COLOR];
-    return writer_finish_text(&out);
 }
 
-static void add_mesh(struct gltf *gltf, const meshd_mesh *mesh) {
-    const char *attributes = add_attributes(gltf, mesh);
-    size_t view = add_index_view(&gltf->buffer, mesh);
-    struct writer *out = next_item(&gltf->meshes);
+// Returns the number of the accessor after its own.
+static size_t write_mesh(struct gltf *gltf, const meshd_mesh *mesh, size_t first_accessor) {
+    struct writer *out = gltf->out;
+    size_t accessor = first_accessor + (size_t)__builtin_popcount(mesh_attributes(mesh));
+    gltf->vertex_colors = mesh->attributes[MESHD_COLOR];
     write_json(out, "{'name':%q,'primitives':[", mesh->name);
     for (size_t i = 0, written = 0; i < mesh->submesh_count; i++) {
         const meshd_submesh *submesh = &mesh->submeshes[i];
@@ -65,13 +62,49 @@ static void add_mesh(struct gltf *gltf, const meshd_mesh *mesh) {
         bool plain = submesh->material < 0;
         gltf->plain_material_used |= plain;
         write_separator(out, written++);
-        write_json(out, "{'attributes':{%s},'indices':%z,'material':%u,'extras':{'name':%q}}",
-                   attributes, add_index_accessor(&gltf->buffer, mesh, view, submesh),
-                   plain ? gltf->result->material_count : (unsigned)submesh->material,
+        write_text(out, "{\"attributes\":{");
+        write_attributes(out, mesh, first_accessor);
+        write_json(out, "},'indices':%z,'material':%u,'extras':{'name':%q}}", accessor++,
+                   plain ? gltf->result.material_count : (unsigned)submesh->material,
                    submesh->name);
     }
-    write_json(out, "]}");
+    write_text(out, "]}");
+    return accessor;
 }
+
+static void write_meshes(struct gltf *gltf) {
+    for (size_t m = 0, accessor = 0; m < gltf->result.mesh_count; m++) {
+        if (!gltf->result.meshes[m].index_count)
+            continue;
+        gltf->mesh_numbers[m] = start_item(gltf, "meshes");
+        accessor = write_mesh(gltf, &gltf->result.meshes[m], accessor);
+    }
+    end_list(gltf);
+}
+
+// Vertex colours already hold the material's, and glTF would multiply the two.
+static void write_material(struct gltf *gltf, const meshd_material *material) {
+    const float *color = material->color;
+    start_item(gltf, "materials");
+    write_json(gltf->out, "{'name':%q,'alphaMode':'%s','pbrMetallicRoughness':{'metallicFactor':0,",
+               material->name, material->transparent ? "BLEND" : "OPAQUE");
+    if (gltf->vertex_colors || (color[0] == 1 && color[1] == 1 && color[2] == 1 && color[3] == 1))
+        write_text(gltf->out, "\"baseColorFactor\":[1,1,1,1]}}");
+    else
+        write_json(gltf->out, "'baseColorFactor':[%f,%f,%f,%f]}}", color[0], color[1], color[2],
+                   color[3]);
+}
+
+static void write_materials(struct gltf *gltf) {
+    for (size_t i = 0; i < gltf->result.material_count; i++)
+        write_material(gltf, &gltf->result.materials[i]);
+    // glTF's own default is a metal, which looks black without an environment.
+    if (gltf->plain_material_used)
+        write_material(gltf, &(meshd_material){"default", {1, 1, 1, 1}});
+    end_list(gltf);
+}
+
+// ---- Nodes and scenes
 
 // Of a rotation whose columns are x, y and z. The largest of the four parts is found first, as the
 // others are divided by it.
@@ -103,104 +136,186 @@ static void write_transform(struct writer *out, const struct affine *m) {
         write_json(out, "'scale':[%g,%g,%g],", scale.x, scale.y, scale.z);
 }
 
-// `numbers` has each mesh's place in the document. An empty mesh is a node without one.
-static void add_node(struct gltf *gltf, const meshd_instance *instance, const size_t *numbers) {
-    const meshd_mesh *mesh = &gltf->result->meshes[instance->mesh];
-    struct writer *out = next_item(&gltf->nodes);
+// An empty mesh is a node without one.
+static void write_node(struct gltf *gltf, const meshd_instance *instance) {
+    struct writer *out = gltf->out;
+    const meshd_mesh *mesh = &gltf->result.meshes[instance->mesh];
+    const struct gltf_mesh *stored = &gltf->stored[instance->mesh];
     write_json(out, "{'name':%q,", instance->name);
     if (mesh->index_count)
-        write_json(out, "'mesh':%z,", numbers[instance->mesh]);
-    struct affine stored = stored_to_world(&gltf->buffer, mesh);
+        write_json(out, "'mesh':%z,", gltf->mesh_numbers[instance->mesh]);
+    double step = stored->step;
+    const struct affine to_world = {{step, 0, 0}, {0, step, 0}, {0, 0, step}, stored->shift};
     struct affine placed = affine_load(instance->transform);
-    placed = affine_then(&stored, &placed);
+    placed = affine_then(&to_world, &placed);
     write_transform(out, &placed);
-    write_json(out, "'extras':{'origin':");
-    write_json_doubles(out, mesh->origin, 3);
-    write_json(out, ",");
+    write_json(out, "'extras':{'origin':[%g,%g,%g],", mesh->origin[0], mesh->origin[1],
+               mesh->origin[2]);
     write_json_mesh_notes(out, mesh);
-    write_json(out, "}}");
+    write_text(out, "}}");
 }
 
-static void add_scenes(struct gltf *gltf, const size_t *numbers) {
-    meshd_result shown = *gltf->result;
-    result_instance_all(gltf->job, &shown);
-    for (uint32_t lod = 0; !lod || gltf->nodes.count < shown.instance_count; lod++) {
-        struct json_list roots = {{gltf->job}};
-        for (size_t i = 0; i < shown.instance_count; i++) {
-            if (shown.meshes[shown.instances[i].mesh].lod != lod)
+// Nodes are in the order of their LODs, so each scene is a run of them.
+static void write_nodes_and_scenes(struct gltf *gltf) {
+    const meshd_result *result = &gltf->result;
+    size_t ends[MOST_LODS], levels = 0;
+    do {
+        for (size_t i = 0; i < result->instance_count; i++) {
+            if (result->meshes[result->instances[i].mesh].lod != levels)
                 continue;
-            write_json(next_item(&roots), "%z", gltf->nodes.count);
-            add_node(gltf, &shown.instances[i], numbers);
+            start_item(gltf, "nodes");
+            write_node(gltf, &result->instances[i]);
         }
-        struct writer *out = next_item(&gltf->scenes);
-        write_json(out, "{'name':'LOD%u'", lod);
-        write_list(out, "nodes", &roots);
-        write_json(out, "}");
+        ends[levels++] = gltf->items;
+    } while (gltf->items < result->instance_count && levels < MOST_LODS);
+    end_list(gltf);
+    write_json(gltf->out, ",'scenes':[");
+    for (size_t lod = 0, node = 0; lod < levels; lod++) {
+        write_json(gltf->out, lod ? ",{'name':'LOD%z'" : "{'name':'LOD%z'", lod);
+        for (; node < ends[lod]; node++) {
+            start_item(gltf, "nodes");
+            write_json(gltf->out, "%z", node);
+        }
+        end_list(gltf);
+        write_text(gltf->out, "}");
     }
+    write_text(gltf->out, "]");
 }
 
-static void write_data_uri(struct writer *out, const meshd_bytes *bytes) {
-    uint8_t *data = NEW(out->job, uint8_t, bytes->size);
-    meshd_bytes_copy(bytes, data);
-    write_json(out, ",'uri':'data:application/octet-stream;base64,");
-    for (size_t at = 0; at < bytes->size; at += BASE64_AT_ONCE) {
-        size_t size = smaller(BASE64_AT_ONCE, bytes->size - at);
-        base64_encode_raw(writer_room(out, BASE64_ENCODE_RAW_LENGTH(size)), size, data + at);
+// ---- Accessors, views and buffers
+
+// Leaves it open.
+static void start_accessor(struct gltf *gltf, const struct gltf_array *array, size_t view,
+                           size_t count) {
+    start_item(gltf, "accessors");
+    write_json(gltf->out, "{'bufferView':%z,'componentType':%u,'count':%z,'type':", view,
+               array->component_type, count);
+    write_json(gltf->out, array->width > 1 ? "'VEC%z'" : "'SCALAR'", array->width);
+    if (array->normalized)
+        write_json(gltf->out, ",'normalized':true");
+}
+
+static void write_accessors(struct gltf *gltf) {
+    for (size_t m = 0, view = 0; m < gltf->result.mesh_count; m++) {
+        const meshd_mesh *mesh = &gltf->result.meshes[m];
+        const struct gltf_mesh *stored = &gltf->stored[m];
+        for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++) {
+            if (!stored->attributes[a].count)
+                continue;
+            start_accessor(gltf, &stored->attributes[a], view++, mesh->vertex_count);
+            if (a == MESHD_POSITION) {
+                write_text(gltf->out, ",");
+                write_json_bounds(gltf->out, stored->bounds.min, stored->bounds.max);
+            }
+            write_text(gltf->out, "}");
+        }
+        for (size_t s = 0; s < mesh->submesh_count; s++) {
+            if (!mesh->submeshes[s].count)
+                continue;
+            start_accessor(gltf, &stored->indices, view, mesh->submeshes[s].count);
+            write_json(gltf->out, ",'byteOffset':%z}",
+                       mesh->submeshes[s].start * stored->indices.stride);
+        }
+        view += mesh->index_count > 0;
+    }
+    end_list(gltf);
+}
+
+// Also adds the array to the buffer.
+static void write_view(struct gltf *gltf, const struct gltf_array *array, bool of_indices) {
+    if (!array->count)
+        return;
+    struct writer *out = gltf->out;
+    size_t size = array->count * array->stride, offset = writer_size(&gltf->buffer);
+    bool meshopt = gltf->compression == MESHOPT;
+    start_item(gltf, "bufferViews");
+    write_json(out, "{'buffer':%u,'byteOffset':%z,'byteLength':%z,'target':%u", meshopt,
+               meshopt ? gltf->decoded_size : offset, size,
+               of_indices ? ELEMENT_ARRAY_BUFFER : ARRAY_BUFFER);
+    if (!of_indices)
+        write_json(out, ",'byteStride':%z", array->stride);
+    if (meshopt)
+        write_json(out,
+                   ",'extensions':{'EXT_meshopt_compression':{'buffer':0,'byteOffset':%z,"
+                   "'byteLength':%z,'byteStride':%z,'count':%z,'mode':'%s'}}",
+                   offset, array->bytes.size, array->stride, array->count,
+                   of_indices ? "TRIANGLES" : "ATTRIBUTES");
+    write_text(out, "}");
+    gltf->decoded_size += (size + 3) / 4 * 4;
+    write_reference(&gltf->buffer, array->bytes.data, array->bytes.size);
+    write_padding(&gltf->buffer, 0);
+}
+
+static void write_views(struct gltf *gltf) {
+    for (size_t m = 0; m < gltf->result.mesh_count; m++) {
+        for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
+            write_view(gltf, &gltf->stored[m].attributes[a], false);
+        write_view(gltf, &gltf->stored[m].indices, true);
+    }
+    end_list(gltf);
+}
+
+// Base64 takes three bytes at a time, so a batch may span several pieces.
+static void write_base64(struct writer *out, const meshd_bytes *bytes) {
+    uint8_t batch[BASE64_AT_ONCE];
+    const meshd_piece *piece = bytes->pieces;
+    for (size_t left = bytes->size, taken = 0, size; left; left -= size) {
+        size = smaller(left, sizeof batch);
+        for (size_t held = 0, part; held < size; held += part, taken += part) {
+            if (taken == piece->size)
+                piece++, taken = 0;
+            part = smaller(size - held, piece->size - taken);
+            memcpy(batch + held, (const char *)piece->data + taken, part);
+        }
+        base64_encode_raw(writer_room(out, BASE64_ENCODE_RAW_LENGTH(size)), size, batch);
         out->at += BASE64_ENCODE_RAW_LENGTH(size);
     }
-    write_json(out, "'");
 }
 
-static void write_buffers(struct writer *out, const struct gltf_buffer *buffer,
-                          const meshd_bytes *bytes, bool embedded) {
-    bool meshopt = buffer->compression == MESHOPT;
-    for (int required = 0; buffer->compression != UNCOMPRESSED && required < 2; required++)
-        write_json(out, ",'extensions%s':['KHR_mesh_quantization'%s]",
-                   required ? "Required" : "Used", meshopt ? ",\"EXT_meshopt_compression\"" : "");
+static void write_buffers(const struct gltf *gltf, const meshd_bytes *bytes, bool embedded) {
+    struct writer *out = gltf->out;
+    bool meshopt = gltf->compression == MESHOPT;
+    const char *extensions = meshopt ? "\"KHR_mesh_quantization\",\"EXT_meshopt_compression\""
+                                     : "\"KHR_mesh_quantization\"";
+    if (gltf->compression != UNCOMPRESSED)
+        write_json(out, ",'extensionsUsed':[%s],'extensionsRequired':[%s]", extensions, extensions);
     write_json(out, ",'buffers':[{'byteLength':%z", bytes->size);
-    if (embedded)
-        write_data_uri(out, bytes);
+    if (embedded) {
+        write_json(out, ",'uri':'data:application/octet-stream;base64,");
+        write_base64(out, bytes);
+        write_json(out, "'");
+    }
     if (meshopt)
         write_json(out,
                    "},{'byteLength':%z,'extensions':{'EXT_meshopt_compression':{'fallback':true}}",
-                   buffer->decoded_size);
-    write_json(out, "}]");
+                   gltf->decoded_size);
+    write_text(out, "}]");
 }
+
+// ---- Files
 
 // Returns the buffer's bytes.
 static const meshd_bytes *write_document(struct writer *out, const meshd_result *result,
                                          const struct encoding *encoding, bool embedded) {
     struct job *job = out->job;
-    const struct json_list empty = {{job}};
-    struct gltf gltf = {job,   result, {{job}, empty, empty, encoding->compression}, empty, empty,
-                        empty, empty};
-    if (encoding->compression != UNCOMPRESSED)
-        gltf.buffer.position_step = position_step(result, encoding);
-    size_t *numbers = NEW(job, size_t, result->mesh_count);
-    for (size_t i = 0; i < result->mesh_count; i++) {
-        numbers[i] = gltf.meshes.count;
-        if (result->meshes[i].index_count)
-            add_mesh(&gltf, &result->meshes[i]);
-    }
-    add_scenes(&gltf, numbers);
-    for (size_t i = 0; i < result->material_count; i++)
-        add_material(&gltf, &result->materials[i]);
-    // glTF's own default is a metal, which looks black without an environment.
-    if (gltf.plain_material_used)
-        add_material(&gltf, &(meshd_material){"default", {1, 1, 1, 1}});
-
+    struct gltf gltf = {out,
+                        *result,
+                        encoding->compression,
+                        gltf_meshes(job, result, encoding),
+                        NEW(job, size_t, result->mesh_count),
+                        .buffer = {job}};
+    result_instance_all(job, &gltf.result);
     write_json(out, "{'asset':{'version':'2.0','generator':'meshd'},'scene':0,'extras':{'info':%s}",
                result->info);
-    write_list(out, "scenes", &gltf.scenes);
-    write_list(out, "nodes", &gltf.nodes);
-    write_list(out, "meshes", &gltf.meshes);
-    write_list(out, "materials", &gltf.materials);
-    write_list(out, "accessors", &gltf.buffer.accessors);
-    write_list(out, "bufferViews", &gltf.buffer.views);
-    const meshd_bytes *bytes = writer_finish(&gltf.buffer.bytes);
+    write_meshes(&gltf);
+    write_materials(&gltf);
+    write_nodes_and_scenes(&gltf);
+    write_accessors(&gltf);
+    write_views(&gltf);
+    const meshd_bytes *bytes = writer_finish(&gltf.buffer);
     if (bytes->size)
-        write_buffers(out, &gltf.buffer, bytes, embedded);
-    write_json(out, "}");
+        write_buffers(&gltf, bytes, embedded);
+    write_text(out, "}");
     return bytes;
 }
 

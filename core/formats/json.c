@@ -1,6 +1,7 @@
 #include "core/formats/json.h"
 
 #include "core/formats/buffers.h"
+#include "core/kernels/text.h"
 #include "core/mesh/mesh.h"
 
 void write_json_bounds(struct writer *writer, const float min[3], const float max[3]) {
@@ -8,26 +9,19 @@ void write_json_bounds(struct writer *writer, const float min[3], const float ma
                max[2]);
 }
 
-static void write_buffer(struct writer *out, const void *values, size_t count, bool whole) {
-    write_json(out, "[");
-    write_rows(out, values, count, (struct text_rows){.width = 1, .end = ',', .whole = whole});
-    out->at -= count > 0; // the last comma
-    write_json(out, "]");
-}
-
 static void write_outlines(struct writer *out, const meshd_outline *outlines, size_t count) {
-    write_json(out, "[");
+    write_text(out, "[");
     for (size_t i = 0; i < count; i++) {
         write_separator(out, i);
         write_json(out, "{'closed':%b,'hole':%b,'points':", outlines[i].closed, outlines[i].hole);
-        write_buffer(out, outlines[i].points, 2 * (size_t)outlines[i].point_count, false);
+        write_json_floats(out, outlines[i].points, 2 * (size_t)outlines[i].point_count);
         if (!outlines[i].closed) {
             write_json(out, ",'ghosts':");
             write_json_floats(out, outlines[i].ghosts, 4);
         }
-        write_json(out, "}");
+        write_text(out, "}");
     }
-    write_json(out, "]");
+    write_text(out, "]");
 }
 
 void write_json_mesh_notes(struct writer *writer, const meshd_mesh *mesh) {
@@ -44,7 +38,7 @@ static void write_submesh(struct writer *out, const meshd_submesh *submesh) {
         write_json(out, "'material':%u,", (unsigned)submesh->material);
     write_json(out, "'bounds':{");
     write_json_bounds(out, submesh->min, submesh->max);
-    write_json(out, "}}");
+    write_text(out, "}}");
 }
 
 static void write_mesh(struct writer *out, const meshd_mesh *mesh) {
@@ -53,34 +47,39 @@ static void write_mesh(struct writer *out, const meshd_mesh *mesh) {
     write_json_doubles(out, mesh->origin, 3);
     write_json(out, ",'bounds':{");
     write_json_bounds(out, mesh->min, mesh->max);
-    write_json(out, "},");
+    write_text(out, "},");
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++) {
         if (!mesh->attributes[a])
             continue;
         write_json(out, "%q:", NAMES[a]);
-        write_buffer(out, mesh->attributes[a], mesh->vertex_count * attribute_width(a), false);
-        write_json(out, ",");
+        write_json_floats(out, mesh->attributes[a], mesh->vertex_count * attribute_width(a));
+        write_text(out, ",");
     }
     write_json(out, "'indices':");
-    write_buffer(out, mesh->indices, mesh->index_count, true);
+    write_json_uints(out, mesh->indices, mesh->index_count);
     write_json(out, ",'submeshes':[");
     for (size_t i = 0; i < mesh->submesh_count; i++) {
         write_separator(out, i);
         write_submesh(out, &mesh->submeshes[i]);
     }
-    write_json(out, "],");
+    write_text(out, "],");
     write_json_mesh_notes(out, mesh);
-    write_json(out, "}");
+    write_text(out, "}");
+}
+
+static void write_meshes(struct writer *out, const void *meshes, size_t first, size_t end) {
+    for (size_t m = first; m < end; m++) {
+        write_separator(out, m);
+        write_mesh(out, (const meshd_mesh *)meshes + m);
+    }
 }
 
 static void write_result(struct writer *out, const meshd_result *result,
                          const struct encoding *encoding) {
     (void)encoding;
     write_json(out, "{'meshes':[");
-    for (size_t i = 0; i < result->mesh_count; i++) {
-        write_separator(out, i);
-        write_mesh(out, &result->meshes[i]);
-    }
+    write_parallel(out, result->mesh_count, 2 * buffers_size(result->meshes, result->mesh_count),
+                   write_meshes, result->meshes);
     write_json(out, "],'materials':[");
     for (size_t i = 0; i < result->material_count; i++) {
         const meshd_material *material = &result->materials[i];
@@ -88,7 +87,7 @@ static void write_result(struct writer *out, const meshd_result *result,
         write_json(out, "{'name':%q,'transparent':%b,'color':", material->name,
                    material->transparent);
         write_json_floats(out, material->color, 4);
-        write_json(out, "}");
+        write_text(out, "}");
     }
     write_json(out, "],'instances':[");
     for (size_t i = 0; i < result->instance_count; i++) {
@@ -96,7 +95,7 @@ static void write_result(struct writer *out, const meshd_result *result,
         write_separator(out, i);
         write_json(out, "{'name':%q,'mesh':%u,'transform':", instance->name, instance->mesh);
         write_json_doubles(out, instance->transform, 16);
-        write_json(out, "}");
+        write_text(out, "}");
     }
     write_json(out, "],'info':%s}\n", result->info);
 }

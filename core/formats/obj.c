@@ -1,11 +1,23 @@
 // Wavefront OBJ, in world space: an object for each mesh or instance, a group for each submesh.
 #include "core/base/decimal.h"
 #include "core/formats/buffers.h"
+#include "core/kernels/text.h"
 #include "core/mesh/transform.h"
 
 #include <string.h>
 
-enum { LINE_ROOM = 10 * DECIMAL_ROOM };
+enum { LINE_ROOM = 6 * DECIMAL_ROOM, USUAL_LINE_SIZE = 32 };
+
+// The bytes of the character at `text` if it may not be in a name, else 0.
+static size_t unsafe_length(const char *text) {
+    if ((unsigned char)*text <= ' ' || strchr("#\\\x7F", *text))
+        return 1;
+    static const char *const LINE_BREAKS[] = {"\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9"};
+    for (size_t i = 0; *text & 0x80 && i < COUNT_OF(LINE_BREAKS); i++)
+        if (!strncmp(text, LINE_BREAKS[i], strlen(LINE_BREAKS[i])))
+            return strlen(LINE_BREAKS[i]);
+    return 0;
+}
 
 // A name is the rest of its line. Whatever could end the line, continue it or start a comment, and
 // the spaces that would make several names of it, become underscores.
@@ -14,47 +26,38 @@ static void write_name(struct writer *out, const char *keyword, const char *name
     write_json(out, "%s ", keyword);
     if (!*name)
         write_json(out, "%s%z", fallback, number);
-    for (const char *c = name; *c; c++) {
-        size_t line_break = !strncmp(c, "\xC2\x85", 2)                                         ? 2
-                            : !strncmp(c, "\xE2\x80\xA8", 3) || !strncmp(c, "\xE2\x80\xA9", 3) ? 3
-                                                                                               : 0;
-        bool unsafe = line_break || (unsigned char)*c <= ' ' || strchr("#\\\x7F", *c);
-        write_copy(out, unsafe ? "_" : c, 1);
-        c += line_break ? line_break - 1 : 0;
+    for (size_t unsafe; *name; name += larger(unsafe, 1)) {
+        unsafe = unsafe_length(name);
+        write_copy(out, unsafe ? "_" : name, 1);
     }
     write_text(out, "\n");
 }
 
 // float32 would lose what the origin is there to keep, so these get nine decimals.
 static char *print_far(char *out, double value) {
-    double size = fabs(value), whole = floor(size);
-    if (size >= UINT32_MAX)
+    double size = fabs(value);
+    if (size >= 1e6) // where a double has no more
         return print_double(out, value);
     *out = '-';
-    char *point = print_uint(out + (value < 0), (uint32_t)whole);
-    // A leading 1 holds the zeros in place, and the point then covers it.
-    out = print_uint(point, 1000000000 + (uint32_t)fmin((size - whole) * 1e9 + 0.5, 999999999));
-    *point = '.';
-    while (out[-1] == '0')
-        out--;
-    return out - (out[-1] == '.');
+    return print_fixed(out + (value < 0), (uint64_t)(int64_t)(size * 1e9 + 0.5), 9);
 }
 
 // Readers take vertex colours as sRGB. Four decimals hide how libraries round.
 static float srgb_from_linear(float value) {
     float encoded = value <= 0.0031308f ? 12.92f * value : 1.055f * powf(value, 1 / 2.4f) - 0.055f;
-    return roundf(encoded * 1e4f) / 1e4f;
+    return (float)(int32_t)(encoded * 1e4f + 0.5f) / 1e4f;
 }
 
-static void write_positions(struct writer *out, const meshd_mesh *mesh) {
+static void write_positions(struct writer *out, const void *data, size_t first, size_t end) {
+    const meshd_mesh *mesh = data;
     const float *positions = mesh->attributes[MESHD_POSITION];
     const float *colors = mesh->attributes[MESHD_COLOR];
     if (!colors && mesh->origin[0] == 0 && mesh->origin[1] == 0 && mesh->origin[2] == 0) {
-        write_rows(out, positions, 3 * (size_t)mesh->vertex_count,
-                   (struct text_rows){3, "v ", 2, ' ', '\n'});
+        write_rows(out, positions + 3 * first, end - first,
+                   &(struct text_rows){3, "v ", 2, ' ', '\n'});
         return;
     }
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
+    for (size_t v = first; v < end; v++) {
         char *at = writer_room(out, LINE_ROOM);
         *at++ = 'v';
         for (size_t k = 0; k < 3; k++) {
@@ -71,81 +74,120 @@ static void write_positions(struct writer *out, const meshd_mesh *mesh) {
     }
 }
 
-static void write_uvs_and_normals(struct writer *out, const meshd_mesh *mesh) {
-    size_t count = mesh->vertex_count;
-    if (mesh->attributes[MESHD_UV]) {
-        float *uvs = job_copy(out->job, mesh->attributes[MESHD_UV], count, sizeof(float[2]));
-        for (size_t v = 0; v < count; v++)
-            uvs[2 * v + 1] = 1 - uvs[2 * v + 1]; // OBJ's v runs up
-        write_rows(out, uvs, 2 * count, (struct text_rows){2, "vt ", 3, ' ', '\n'});
+static void write_uvs(struct writer *out, const void *data, size_t first, size_t end) {
+    for (size_t count; first < end; first += count) {
+        count = smaller(end - first, TEXT_BATCH / 2);
+        const float *uvs = (const float *)data + 2 * first;
+        float flipped[TEXT_BATCH];
+        for (size_t v = 0; v < count; v++) {
+            flipped[2 * v] = uvs[2 * v];
+            flipped[2 * v + 1] = 1 - uvs[2 * v + 1]; // OBJ's v runs up
+        }
+        write_rows(out, flipped, count, &(struct text_rows){2, "vt ", 3, ' ', '\n'});
     }
-    if (mesh->attributes[MESHD_NORMAL])
-        write_rows(out, mesh->attributes[MESHD_NORMAL], 3 * count,
-                   (struct text_rows){3, "vn ", 3, ' ', '\n'});
 }
 
-// How faces name a vertex, such as " 7/7/7", printed once for all its uses.
-struct corner_text {
-    char text[39];
+static void write_normals(struct writer *out, const void *normals, size_t first, size_t end) {
+    write_rows(out, (const float *)normals + 3 * first, end - first,
+               &(struct text_rows){3, "vn ", 3, ' ', '\n'});
+}
+
+// Printed once for all its uses.
+struct vertex_number {
+    char digits[15];
     uint8_t length;
 };
 
-static const struct corner_text *print_corners(struct job *job, const meshd_mesh *mesh,
-                                               uint32_t first) {
-    struct corner_text *corners = NEW(job, struct corner_text, mesh->vertex_count);
-    bool uv = mesh->attributes[MESHD_UV], normal = mesh->attributes[MESHD_NORMAL];
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        char number[DECIMAL_ROOM], *at = corners[v].text;
-        size_t length = (size_t)(print_uint(number, first + v) - number);
-        for (size_t part = 0; part < (normal ? 3U : uv ? 2U : 1U); part++) {
-            *at++ = part ? '/' : ' ';
-            memcpy(at, number, 12);
-            at += part != 1 || uv ? length : 0;
-        }
-        corners[v].length = (uint8_t)(at - corners[v].text);
+static const struct vertex_number *print_numbers(struct job *job, uint32_t first, uint32_t count) {
+    struct vertex_number *numbers = NEW(job, struct vertex_number, count);
+    for (uint32_t v = 0; v < count; v++) {
+        char text[DECIMAL_ROOM];
+        numbers[v].length = (uint8_t)(print_uint(text, first + v) - text);
+        memcpy(numbers[v].digits, text, sizeof numbers->digits);
     }
-    return corners;
+    return numbers;
 }
 
-static void write_faces(struct writer *out, const uint32_t *indices, size_t count,
-                        const struct corner_text *corners) {
-    for (size_t i = 0; i < count; i += 3) {
+static char *put_number(char *at, char before, struct vertex_number number, bool shown) {
+    *at = before;
+    memcpy(at + 1, &number, sizeof number);
+    return at + 1 + (shown ? number.length : 0);
+}
+
+struct faces {
+    const uint32_t *indices;
+    const struct vertex_number *numbers;
+    bool uvs, normals;
+};
+
+// A corner is 7, 7/7, 7//7 or 7/7/7.
+static void write_faces(struct writer *out, const void *data, size_t first, size_t end) {
+    const struct faces faces = *(const struct faces *)data;
+    for (size_t t = first; t < end; t++) {
         char *at = writer_room(out, LINE_ROOM);
         *at++ = 'f';
         for (size_t k = 0; k < 3; k++) {
-            memcpy(at, &corners[indices[i + k]], sizeof *corners);
-            at += corners[indices[i + k]].length;
+            struct vertex_number number = faces.numbers[faces.indices[3 * t + k]];
+            at = put_number(at, ' ', number, true);
+            if (faces.uvs || faces.normals)
+                at = put_number(at, '/', number, faces.uvs);
+            if (faces.normals)
+                at = put_number(at, '/', number, true);
         }
         *at++ = '\n';
         out->at = at;
     }
 }
 
+static void write_lines(struct writer *out, size_t count, range_writer *write, const void *data) {
+    if (data)
+        write_parallel(out, count, count * USUAL_LINE_SIZE, write, data);
+}
+
+struct obj {
+    meshd_result baked;
+    uint32_t *first_numbers; // of each mesh's vertices
+};
+
+static void write_object(struct writer *out, const struct obj *obj, size_t index) {
+    const meshd_mesh *mesh = &obj->baked.meshes[index];
+    const float *uvs = mesh->attributes[MESHD_UV], *normals = mesh->attributes[MESHD_NORMAL];
+    struct faces faces = {
+        NULL, print_numbers(out->job, obj->first_numbers[index], mesh->vertex_count), uvs, normals};
+    write_name(out, "o", mesh->name, "mesh", index);
+    write_lines(out, mesh->vertex_count, write_positions, mesh);
+    write_lines(out, mesh->vertex_count, write_uvs, uvs);
+    write_lines(out, mesh->vertex_count, write_normals, normals);
+    for (size_t s = 0; s < mesh->submesh_count; s++) {
+        const meshd_submesh *submesh = &mesh->submeshes[s];
+        if (mesh->submesh_count > 1)
+            write_name(out, "g", submesh->name, "submesh", s);
+        if (submesh->material >= 0)
+            write_name(out, "usemtl", obj->baked.materials[submesh->material].name, "material",
+                       (size_t)submesh->material);
+        else if (obj->baked.material_count)
+            write_text(out, "usemtl default\n");
+        faces.indices = mesh->indices + submesh->start;
+        write_lines(out, submesh->count / 3, write_faces, &faces);
+    }
+}
+
+static void write_objects(struct writer *out, const void *obj, size_t first, size_t end) {
+    for (size_t m = first; m < end; m++)
+        write_object(out, obj, m);
+}
+
 static void write_obj(struct writer *out, const meshd_result *result,
                       const struct encoding *encoding) {
     (void)encoding;
-    meshd_result baked = *result;
-    result_bake_instances(out->job, &baked, NULL);
+    struct obj obj = {*result};
+    result_bake_instances(out->job, &obj.baked, NULL);
+    size_t count = obj.baked.mesh_count;
+    obj.first_numbers = NEW(out->job, uint32_t, count);
+    for (uint32_t m = 0, next = 1; m < count; next += obj.baked.meshes[m++].vertex_count)
+        obj.first_numbers[m] = next;
     write_text(out, "# meshd\n");
-    uint32_t first = 1;
-    for (size_t m = 0; m < baked.mesh_count; first += baked.meshes[m++].vertex_count) {
-        const meshd_mesh *mesh = &baked.meshes[m];
-        write_name(out, "o", mesh->name, "mesh", m);
-        write_positions(out, mesh);
-        write_uvs_and_normals(out, mesh);
-        const struct corner_text *corners = print_corners(out->job, mesh, first);
-        for (size_t s = 0; s < mesh->submesh_count; s++) {
-            const meshd_submesh *submesh = &mesh->submeshes[s];
-            if (mesh->submesh_count > 1)
-                write_name(out, "g", submesh->name, "submesh", s);
-            if (submesh->material >= 0)
-                write_name(out, "usemtl", baked.materials[submesh->material].name, "material",
-                           (size_t)submesh->material);
-            else if (baked.material_count)
-                write_text(out, "usemtl default\n");
-            write_faces(out, mesh->indices + submesh->start, submesh->count, corners);
-        }
-    }
+    write_parallel(out, count, 3 * buffers_size(obj.baked.meshes, count), write_objects, &obj);
 }
 
 const struct format OBJ_FORMAT = {

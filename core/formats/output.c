@@ -3,7 +3,7 @@
 #include "core/mesh/target.h"
 #include "core/spec/names.h"
 
-enum { UNSET = MESHOPT + 1, MOST_LODS = 8 };
+enum { UNSET = MESHOPT + 1 };
 
 static const char *const FORMAT_NAMES[] = {"glb", "gltf", "bin",    "json",
                                            "obj", "stl",  "report", NULL};

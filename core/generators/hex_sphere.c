@@ -1,7 +1,7 @@
 #include "core/base/turns.h"
-#include "core/base/writer.h"
 #include "core/geometry/facets.h"
 #include "core/geometry/geodesic.h"
+#include "core/kernels/text.h"
 #include "core/kernels/vertex.h"
 #include "core/spec/table.h"
 

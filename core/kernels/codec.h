@@ -4,28 +4,17 @@
 
 #include "core/kernels/kernels.h"
 
-enum { CODEC_BLOCK = 64 };
+enum { CODEC_BLOCK = 64, STL_BATCH = 128, STL_RECORD_SIZE = 50 };
 
 // Some values, and those that stand a, b and a + b places before them.
 struct prediction {
     const uint32_t *values, *a, *b, *ab;
 };
 
-// Rows of numbers as text: each row is `prefix` and then its numbers, with `separator` after each
-// number but the last, and `end` after that.
-struct text_rows {
-    size_t width;
-    char prefix[4];
-    size_t prefix_length;
-    char separator, end;
-    bool whole; // the values are uint32_t, not float
-};
-
-enum { TEXT_BATCH = 192, TEXT_ROOM = 20 * TEXT_BATCH + 32 };
-
 struct codec_kernels {
-    // Prints up to TEXT_BATCH numbers in whole rows, into TEXT_ROOM bytes. Returns the end.
-    char *(*print_rows)(char *out, const void *values, size_t count, const struct text_rows *rows);
+    // Up to STL_BATCH triangles, each as its normal and its corners in world space.
+    void (*stl_records)(char *out, const float *positions, const double origin[3],
+                        const uint32_t *indices, size_t count);
     void (*narrow)(uint16_t *out, const uint32_t *values, size_t count);
     // Takes the first of every `stride` floats, 1 to 4, as bits.
     void (*gather)(uint32_t *out, const float *values, size_t stride, size_t count);

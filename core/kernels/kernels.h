@@ -22,6 +22,7 @@
     X(planet, set)                                                                                 \
     X(sdf, set)                                                                                    \
     X(base64, set)                                                                                 \
+    X(text, set)                                                                                   \
     X(codec, set)
 
 #define KERNEL_MEMBER(file, set) const struct file##_kernels *file;

@@ -52,7 +52,7 @@ test('obj has normals, v running up, sRGB colours, and all the digits of a far o
 
   const far = { type: 'scene', parts: [{ ...spec, bend: 'none', color: '#336699', translate: [-123456789.01, 0, 4e9 * 2] }] };
   const text = (await fetchFile(daemon, far, { format: 'obj' })).toString();
-  assert.match(text, /^v -123456789\.510000\d* 0 7999999999\.5 0\.2 0\.4 0\.6$/m);
+  assert.match(text, /^v -123456789\.51 0 7999999999\.5 0\.2 0\.4 0\.6$/m);
 });
 
 test('report tells closed from open, and manifold from not', async () => {

@@ -1,6 +1,6 @@
 #include "core/kernels/codec.h"
-#include "core/base/digits.h"
 #include "core/base/turns.h"
+#include "core/base/vec3.h"
 #include "core/kernels/loops/lanes.h"
 
 #include <string.h>
@@ -155,48 +155,33 @@ static size_t put_codes(uint8_t *out, size_t bit_count, const uint8_t *symbols, 
     return (size_t)(at - out) * 8 + held;
 }
 
-struct digit_columns {
-    uint32_t top[TEXT_BATCH], high[TEXT_BATCH], low[TEXT_BATCH];
-    int32_t point[TEXT_BATCH];
-};
-
-__attribute__((always_inline)) static inline char *print_batch(char *out,
-                                                               const uint32_t *restrict bits,
-                                                               size_t count, struct text_rows rows,
-                                                               bool whole) {
-    struct digit_columns columns;
-    double scales[TEXT_BATCH]; // looked up by themselves, as that would keep the rest scalar
-    for (size_t i = 0; !whole && i < count; i++)
-        columns.point[i] = -gap_decade(bits[i]);
-    for (size_t i = 0; !whole && i < count; i++)
-        scales[i] = power_of_ten(columns.point[i]);
-    for (size_t i = 0; i < count; i++) {
-        struct digits digits =
-            whole ? digits_of_whole(bits[i]) : digits_of_float(bits[i], scales[i]);
-        columns.top[i] = digits.top, columns.high[i] = digits.high;
-        columns.low[i] = digits.low, columns.point[i] = digits.point;
+static void stl_records(char *restrict out, const float *restrict positions, const double origin[3],
+                        const uint32_t *restrict indices, size_t count) {
+    // One column for each float of a record, so that the arithmetic vectorises.
+    float corners[9][STL_BATCH], normals[3][STL_BATCH];
+    for (size_t t = 0; t < count; t++)
+        for (size_t k = 0; k < 9; k++)
+            corners[k][t] = positions[3 * (size_t)indices[3 * t + k / 3] + k % 3];
+    for (size_t t = 0; t < count; t++) {
+        vec3 normal = vec3_unit(vec3_face((vec3){corners[0][t], corners[1][t], corners[2][t]},
+                                          (vec3){corners[3][t], corners[4][t], corners[5][t]},
+                                          (vec3){corners[6][t], corners[7][t], corners[8][t]}));
+        normals[0][t] = (float)normal.x;
+        normals[1][t] = (float)normal.y;
+        normals[2][t] = (float)normal.z;
     }
-    for (size_t i = 0, column = 0; i < count; i++) {
-        memcpy(out, rows.prefix, sizeof rows.prefix);
-        out += column ? 0 : rows.prefix_length;
-        struct digits digits = {columns.top[i], columns.high[i], columns.low[i], columns.point[i]};
-        out = whole ? lay_out_whole(out, digits) : lay_out_float(out, digits, bits[i] >> 31);
-        column = column + 1 < rows.width ? column + 1 : 0;
-        *out++ = (char)(column ? rows.separator : rows.end);
+    for (size_t k = 0; k < 9; k++)
+        for (size_t t = 0; t < count; t++)
+            corners[k][t] = (float)(origin[k % 3] + corners[k][t]);
+    for (size_t t = 0; t < count; t++, out += STL_RECORD_SIZE) {
+        for (size_t k = 0; k < 12; k++)
+            memcpy(out + 4 * k, k < 3 ? &normals[k][t] : &corners[k - 3][t], sizeof(float));
+        out[48] = out[49] = 0;
     }
-    return out;
-}
-
-__attribute__((flatten)) static char *print_rows(char *out, const void *values, size_t count,
-                                                 const struct text_rows *rows) {
-    uint32_t bits[TEXT_BATCH];
-    memcpy(bits, values, count * sizeof *bits);
-    return rows->whole ? print_batch(out, bits, count, *rows, true)
-                       : print_batch(out, bits, count, *rows, false);
 }
 
 KERNEL_TABLE(codec_kernels) = {
-    .print_rows = print_rows,
+    .stl_records = stl_records,
     .narrow = narrow,
     .gather = gather,
     .interleave = interleave,

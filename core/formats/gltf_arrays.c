@@ -1,0 +1,167 @@
+#include "core/formats/gltf_arrays.h"
+
+#include "core/mesh/mesh.h"
+
+#include <meshoptimizer.h>
+
+enum { BYTE = 5120, UNSIGNED_SHORT = 5123, UNSIGNED_INT = 5125, FLOAT = 5126 };
+enum { WORTH_THREADS = 256 << 10 };
+
+// EXT_meshopt_compression needs this pair, and the library's defaults are others.
+__attribute__((constructor)) static void pin_meshopt_versions(void) {
+    meshopt_encodeVertexVersion(0);
+    meshopt_encodeIndexVersion(1);
+}
+
+struct storing {
+    const meshd_result *result;
+    enum compression compression;
+    double step;
+    bool worth_threads;
+    struct gltf_mesh *all;
+    // While storing one of them:
+    const meshd_mesh *mesh;
+    struct gltf_mesh *stored;
+    bool counts_steps;
+    double lowest_step[3];
+};
+
+// Positions become 16-bit counts of steps if they fit. Coarser steps would make them fit, but
+// would part a mesh from its neighbours.
+static void place_positions(struct job *job, struct storing *storing) {
+    const meshd_mesh *mesh = storing->mesh;
+    struct gltf_mesh *stored = storing->stored;
+    double step = storing->step, *low = storing->lowest_step;
+    storing->counts_steps = step > 0;
+    for (size_t axis = 0; storing->counts_steps && axis < 3; axis++) {
+        low[axis] = nearest_whole(mesh->min[axis] / step);
+        double high = nearest_whole(mesh->max[axis] / step);
+        stored->bounds.max[axis] = (float)(high - low[axis]);
+        storing->counts_steps = high - low[axis] <= UINT16_MAX && fabs(high) < 0x1p40;
+    }
+    stored->step = storing->counts_steps ? step : 1;
+    stored->shift = (vec3){mesh->origin[0], mesh->origin[1], mesh->origin[2]};
+    if (storing->counts_steps)
+        stored->shift = vec3_add(stored->shift, vec3_scale((vec3){low[0], low[1], low[2]}, step));
+    else
+        stored->bounds = rounded_bounds(job, mesh->min, mesh->max, step);
+}
+
+static struct gltf_array as_floats(const void *values, size_t count, size_t width) {
+    size_t stride = width * sizeof(float);
+    return (struct gltf_array){{values, count * stride}, count, width, stride, FLOAT};
+}
+
+// Normalized, unless there is a `low` to count from. Each vertex takes a multiple of 4 bytes, as
+// glTF demands.
+static struct gltf_array as_integers(struct job *job, struct gltf_array floats, unsigned type,
+                                     double scale, const double low[3]) {
+    size_t size = type == BYTE ? 1 : 2, stride = (floats.width * size + 3) / 4 * 4;
+    void *data = job_alloc(job, floats.count, stride);
+    job->kernels->codec->to_integers(data, size, floats.bytes.data, floats.width, floats.count,
+                                     scale, low ? low : (double[3]){0});
+    return (struct gltf_array){
+        {data, floats.count * stride}, floats.count, floats.width, stride, type, !low};
+}
+
+static bool all_in_unit_range(const float *values, size_t count) {
+    int outside = 0;
+    for (size_t i = 0; i < count; i++)
+        outside |= (values[i] < 0) | (values[i] > 1);
+    return !outside;
+}
+
+static struct gltf_array attribute_array(struct job *job, const struct storing *storing,
+                                         size_t attribute) {
+    const float *values = storing->mesh->attributes[attribute];
+    size_t width = attribute_width(attribute), count = storing->mesh->vertex_count;
+    if (attribute == MESHD_ID) { // it travels as a texture coordinate, which has two parts
+        float *pairs = NEW_ZEROED(job, float, 2 * count);
+        job->kernels->codec->interleave(pairs, 2, values, 1, count);
+        return as_floats(pairs, count, 2);
+    }
+    struct gltf_array floats = as_floats(values, count, width);
+    if (storing->compression == UNCOMPRESSED)
+        return floats;
+    if (attribute == MESHD_NORMAL || attribute == MESHD_TANGENT)
+        return as_integers(job, floats, BYTE, INT8_MAX, NULL);
+    if (attribute != MESHD_POSITION)
+        return all_in_unit_range(values, count * width)
+                   ? as_integers(job, floats, UNSIGNED_SHORT, UINT16_MAX, NULL)
+                   : floats;
+    if (storing->counts_steps)
+        return as_integers(job, floats, UNSIGNED_SHORT, 1 / storing->step, storing->lowest_step);
+    uint32_t *rounded = job_copy(job, values, count, floats.stride);
+    job->kernels->codec->quantize(rounded, 3 * count, storing->step, false);
+    return as_floats(rounded, count, width);
+}
+
+static struct gltf_array coded_attribute(struct job *job, const struct storing *storing,
+                                         size_t attribute) {
+    // The coded bytes come first, so that the array after them can be given back. Its stride is
+    // not known yet, and none is wider than four floats.
+    size_t room = meshopt_encodeVertexBufferBound(storing->mesh->vertex_count, sizeof(float[4]));
+    uint8_t *coded = NEW(job, uint8_t, room);
+    struct arena_mark scratch = arena_mark(job->arena);
+    struct gltf_array array = attribute_array(job, storing, attribute);
+    size_t size =
+        meshopt_encodeVertexBuffer(coded, room, array.bytes.data, array.count, array.stride);
+    arena_rewind(job->arena, scratch);
+    arena_shrink(job->arena, coded, size);
+    array.bytes = (meshd_piece){coded, size};
+    return array;
+}
+
+static struct gltf_array index_array(struct job *job, const struct storing *storing) {
+    const meshd_mesh *mesh = storing->mesh;
+    size_t count = mesh->index_count, stride = index_size(mesh);
+    struct gltf_array array = {{0}, count, 1, stride, stride == 2 ? UNSIGNED_SHORT : UNSIGNED_INT};
+    if (storing->compression != MESHOPT) {
+        array.bytes = (meshd_piece){sized_indices(job, mesh, stride), count * stride};
+        return array;
+    }
+    size_t room = meshopt_encodeIndexBufferBound(count, mesh->vertex_count);
+    uint8_t *coded = NEW(job, uint8_t, room);
+    array.bytes =
+        (meshd_piece){coded, meshopt_encodeIndexBuffer(coded, room, mesh->indices, count)};
+    arena_shrink(job->arena, coded, array.bytes.size);
+    return array;
+}
+
+// The indices go first, as they take longest.
+static void store_array(struct job *job, void *data, size_t number) {
+    const struct storing *storing = data;
+    if (!number) {
+        storing->stored->indices = index_array(job, storing);
+    } else if (storing->mesh->attributes[number - 1]) {
+        storing->stored->attributes[number - 1] = storing->compression == MESHOPT
+                                                      ? coded_attribute(job, storing, number - 1)
+                                                      : attribute_array(job, storing, number - 1);
+    }
+}
+
+static void store_mesh(struct job *job, void *data, size_t index) {
+    struct storing storing = *(const struct storing *)data;
+    storing.mesh = &storing.result->meshes[index];
+    storing.stored = &storing.all[index];
+    place_positions(job, &storing);
+    if (!storing.mesh->index_count)
+        return;
+    if (storing.worth_threads)
+        job_parallel(job, 1 + MESHD_ATTRIBUTE_COUNT, true, store_array, &storing);
+    else
+        for (size_t number = 0; number <= MESHD_ATTRIBUTE_COUNT; number++)
+            store_array(job, &storing, number);
+}
+
+const struct gltf_mesh *gltf_meshes(struct job *job, const meshd_result *result,
+                                    const struct encoding *encoding) {
+    struct storing storing = {result, encoding->compression,
+                              .all = NEW_ZEROED(job, struct gltf_mesh, result->mesh_count)};
+    if (encoding->compression != UNCOMPRESSED)
+        storing.step = position_step(result, encoding);
+    storing.worth_threads = encoding->compression == MESHOPT &&
+                            buffers_size(result->meshes, result->mesh_count) >= WORTH_THREADS;
+    job_parallel(job, result->mesh_count, storing.worth_threads, store_mesh, &storing);
+    return storing.all;
+}

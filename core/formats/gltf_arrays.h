@@ -1,0 +1,26 @@
+// A mesh's buffers as they go into a glTF file, in any compression.
+#ifndef CORE_FORMATS_GLTF_ARRAYS_H
+#define CORE_FORMATS_GLTF_ARRAYS_H
+
+#include "core/base/affine.h"
+#include "core/formats/buffers.h"
+
+struct gltf_array {
+    meshd_piece bytes;
+    size_t count, width, stride; // before meshopt
+    unsigned component_type;
+    bool normalized;
+};
+
+struct gltf_mesh {
+    struct gltf_array attributes[MESHD_ATTRIBUTE_COUNT], indices; // empty where absent
+    struct bounds bounds; // of the positions as they are stored
+    double step;          // a stored position times this, plus `shift`, is in world space
+    vec3 shift;
+};
+
+// One for each of the result's meshes.
+const struct gltf_mesh *gltf_meshes(struct job *job, const meshd_result *result,
+                                    const struct encoding *encoding);
+
+#endif
