@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
@@ -30,6 +31,9 @@ enum {
 struct arena_block {
     struct arena_block *previous;
     size_t size; // with this header
+    // Only arena_keep sets and reads these two.
+    struct arena_block *next;
+    bool holds_kept;
 };
 
 // The mapping ends on a huge page's border, as small pages take eight times as long to fault in.
@@ -64,15 +68,19 @@ static struct arena_block *new_block(size_t size, struct arena_block *previous) 
     return block;
 }
 
-static void drop_block(struct arena *arena) {
-    struct arena_block *block = arena->block;
-    arena->block = block->previous;
-    arena->offset = arena->block ? arena->block->size : 0;
+static void free_block(struct arena_block *block) {
     ASAN_UNPOISON_MEMORY_REGION(block, block->size);
     if (block->size < SMALLEST_MAPPING)
         free(block);
     else
         munmap(block, block->size);
+}
+
+static void drop_block(struct arena *arena) {
+    struct arena_block *block = arena->block;
+    arena->block = block->previous;
+    arena->offset = arena->block ? arena->block->size : 0;
+    free_block(block);
 }
 
 static size_t aligned_offset(const struct arena *arena) {
@@ -145,6 +153,78 @@ void arena_rewind(struct arena *arena, struct arena_mark mark) {
     ASAN_POISON_MEMORY_REGION((char *)arena->block + offset, arena->offset - offset);
     arena->offset = offset;
     set_used(arena, mark.used);
+}
+
+// Finds new places for the ranges that lie in `block` from `offset` on, starting at `end` and
+// moving it along. Each keeps its alignment, so none goes higher than it was.
+static void place_ranges(struct arena_mark *end, struct arena_block *block, size_t offset,
+                         struct kept_range *ranges, size_t count) {
+    const uintptr_t low = (uintptr_t)block + offset, high = (uintptr_t)block + block->size;
+    for (size_t i = 0; i < count;) {
+        uintptr_t start = (uintptr_t)ranges[i].from, stop = start + ranges[i].size;
+        size_t first = i++;
+        if (start < low || start >= high)
+            continue;
+        for (; i < count && (uintptr_t)ranges[i].from < stop; i++) // those that overlap move as one
+            stop = MAX(stop, (uintptr_t)ranges[i].from + ranges[i].size);
+        for (;; end->block = end->block->next, end->offset = sizeof *block) {
+            end->offset += (start - (uintptr_t)end->block - end->offset) & (ALIGNMENT - 1);
+            if (end->offset + (stop - start) <= end->block->size)
+                break;
+        }
+        for (; first < i; first++)
+            ranges[first].to =
+                (char *)end->block + end->offset + ((uintptr_t)ranges[first].from - start);
+        end->block->holds_kept = true;
+        end->offset += stop - start;
+        end->used += stop - start;
+    }
+}
+
+static void move_ranges(const struct arena_block *block, const struct kept_range *ranges,
+                        size_t count) {
+    uintptr_t moved = (uintptr_t)block; // up to here
+    for (const struct kept_range *range = ranges; range < ranges + count; range++) {
+        uintptr_t start = (uintptr_t)range->from, stop = start + range->size;
+        if (!range->to || range->to == range->from || stop <= moved ||
+            start >= (uintptr_t)block + block->size)
+            continue;
+        size_t done = MAX(moved, start) - start;
+        ASAN_UNPOISON_MEMORY_REGION(range->to, range->size);
+        memmove(range->to + done, range->from + done, range->size - done);
+        moved = stop;
+    }
+}
+
+void arena_keep(struct arena *arena, struct arena_mark mark, struct kept_range *ranges,
+                size_t count) {
+    struct arena_block *first = arena->block;
+    first->next = NULL;
+    for (; first != mark.block && first->previous; first = first->previous) {
+        first->previous->next = first;
+        first->holds_kept = false;
+    }
+    struct arena_mark end = {first, mark.block ? mark.offset : sizeof *first, mark.used};
+    for (struct arena_block *block = first; block; block = block->next)
+        place_ranges(&end, block, block == first ? end.offset : sizeof *block, ranges, count);
+    // The pointers may lie in the ranges, so they change before anything moves.
+    for (size_t i = 0; i < count; i++)
+        if (ranges[i].to)
+            memcpy(ranges[i].pointer, &ranges[i].to, sizeof(void *));
+    for (const struct arena_block *block = first; block; block = block->next)
+        move_ranges(block, ranges, count);
+
+    arena->block = first;
+    for (struct arena_block *block = first->next, *next; block; block = next) {
+        next = block->next;
+        block->previous = arena->block;
+        if (block->holds_kept)
+            arena->block = block;
+        else
+            free_block(block);
+    }
+    arena->offset = end.block->size;
+    arena_rewind(arena, end);
 }
 
 void arena_reset(struct arena *arena) {

@@ -28,12 +28,24 @@ struct arena_mark {
     size_t offset, used;
 };
 
+// Bytes that outlive a rewind, and where the pointer to them is. `to` starts as NULL.
+struct kept_range {
+    void *pointer;
+    const char *from;
+    size_t size; // not 0
+    char *to;
+};
+
 // Returns uninitialised memory aligned to a cache line, or NULL.
 void *arena_alloc(struct arena *arena, size_t size);
 // Gives back the tail of the latest allocation.
 void arena_shrink(struct arena *arena, void *latest, size_t size);
 struct arena_mark arena_mark(const struct arena *arena);
 void arena_rewind(struct arena *arena, struct arena_mark mark);
+// Rewinds, but slides the ranges that lie after the mark down to it, and changes their pointers.
+// They are sorted by address, and may overlap. The list is the latest allocation.
+void arena_keep(struct arena *arena, struct arena_mark mark, struct kept_range *ranges,
+                size_t count);
 void arena_reset(struct arena *arena);
 void arena_free(struct arena *arena);
 

@@ -1,0 +1,88 @@
+#include "core/mesh/keep.h"
+
+#include "core/base/sort.h"
+
+#include <string.h>
+
+// Moving pays if it gives back this many bytes, and this share of those that it moves.
+enum { LEAST_GAIN = 1024, LEAST_GAIN_ONE_IN = 8 };
+
+// The ranges are walked twice: first to count them, with no list, and then to list them.
+struct walk {
+    struct kept_range *list;
+    size_t count, bytes;
+};
+
+static void add(struct walk *walk, void *pointer, size_t size) {
+    const char *from;
+    memcpy(&from, pointer, sizeof from);
+    if (!from || !size)
+        return;
+    if (walk->list)
+        walk->list[walk->count] = (struct kept_range){pointer, from, size};
+    walk->count++;
+    walk->bytes += size;
+}
+
+static void add_text(struct walk *walk, const char **text) {
+    if (*text)
+        add(walk, (void *)text, strlen(*text) + 1);
+}
+
+static void add_outlines(struct walk *walk, meshd_outline **outlines, size_t count) {
+    add(walk, outlines, count * sizeof **outlines);
+    for (size_t i = 0; i < count; i++)
+        add(walk, &(*outlines)[i].points, (*outlines)[i].point_count * sizeof(float[2]));
+}
+
+static void add_mesh(struct walk *walk, meshd_mesh *mesh) {
+    add_text(walk, &mesh->name);
+    for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
+        add(walk, &mesh->attributes[a], mesh->vertex_count * attribute_width(a) * sizeof(float));
+    add(walk, &mesh->indices, mesh->index_count * sizeof *mesh->indices);
+    add(walk, &mesh->submeshes, mesh->submesh_count * sizeof *mesh->submeshes);
+    for (size_t i = 0; i < mesh->submesh_count; i++)
+        add_text(walk, &mesh->submeshes[i].name);
+    add_outlines(walk, &mesh->outlines, mesh->outline_count);
+    add_outlines(walk, &mesh->pieces, mesh->piece_count);
+}
+
+static void add_result(struct walk *walk, meshd_result *result) {
+    add(walk, &result->meshes, result->mesh_count * sizeof *result->meshes);
+    for (size_t i = 0; i < result->mesh_count; i++)
+        add_mesh(walk, &result->meshes[i]);
+    add(walk, &result->materials, result->material_count * sizeof *result->materials);
+    for (size_t i = 0; i < result->material_count; i++)
+        add_text(walk, &result->materials[i].name);
+    add(walk, &result->instances, result->instance_count * sizeof *result->instances);
+    for (size_t i = 0; i < result->instance_count; i++)
+        add_text(walk, &result->instances[i].name);
+    add_text(walk, &result->info);
+}
+
+void keep_result(struct job *job, struct arena_mark mark, meshd_result *result) {
+    size_t used = job->arena->used - mark.used;
+    if (used < LEAST_GAIN)
+        return;
+    struct walk walk = {0};
+    add_result(&walk, result);
+    // Listing and sorting a range is dearer than moving a hundred bytes.
+    if (used < walk.bytes + walk.bytes / LEAST_GAIN_ONE_IN + 32 * walk.count + LEAST_GAIN)
+        return;
+    struct kept_range *sorted = NEW(job, struct kept_range, walk.count);
+    struct arena_mark scratch = arena_mark(job->arena);
+    walk = (struct walk){NEW(job, struct kept_range, walk.count)};
+    add_result(&walk, result);
+    struct keyed *order = NEW(job, struct keyed, walk.count);
+    for (uint32_t i = 0; i < walk.count; i++)
+        order[i] = (struct keyed){(uintptr_t)walk.list[i].from, i};
+    sort_keyed(job, order, walk.count);
+    for (size_t i = 0; i < walk.count; i++)
+        sorted[i] = walk.list[order[i].item];
+    arena_rewind(job->arena, scratch);
+    arena_keep(job->arena, mark, sorted, walk.count);
+}
+
+void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count) {
+    keep_result(job, mark, &(meshd_result){.meshes = meshes, .mesh_count = (uint32_t)count});
+}

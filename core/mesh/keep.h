@@ -1,0 +1,15 @@
+// Work in scratch, and keep only the result: take an arena mark, build, and call one of these.
+//
+// Everything allocated after the mark is given back, but for what the meshes or the result point
+// to. That moves, so other pointers to it go stale. They work inside an item of job_parallel too.
+// When there is little to gain they do nothing.
+#ifndef CORE_MESH_KEEP_H
+#define CORE_MESH_KEEP_H
+
+#include "core/mesh/mesh.h"
+
+// The meshes themselves lie before the mark, or outside the arena.
+void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count);
+void keep_result(struct job *job, struct arena_mark mark, meshd_result *result);
+
+#endif
