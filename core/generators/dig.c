@@ -1,5 +1,6 @@
 #include "core/generators/dig.h"
 
+#include "core/base/decimal.h"
 #include "core/geometry/map/map_source.h"
 #include "core/geometry/png.h"
 
@@ -118,21 +119,19 @@ static void check_source(struct job *job, struct dig *dig) {
         dig->solid = SOLID_AUTO;
     if (dig->palette.count == 1)
         job_refuse(job, "palette", "its first entry is the back wall; add one for material 1");
-    // The quick look spares a large map the search for the cell at fault.
-    if (dig->palette.count &&
-        kernels_at(0)->map->highest_cell(dig->cells.data, dig->cells.count) >= dig->palette.count)
-        palette_check(job, &dig->palette, field, &dig->cells);
+    palette_check(job, &dig->palette, field, &dig->cells);
 }
 
-static void check_edits(struct job *job, const struct dig *dig, const struct map *map) {
+static void check_edits(struct job *job, struct dig *dig, const struct map *map) {
     if (dig->changed_since > (int32_t)dig->edits.count)
         job_refuse(job, "changed_since", "is %d, but there are only %zu edits; send them all",
                    dig->changed_since, dig->edits.count);
     const struct map_edit *edits = dig->edits.data;
-    struct arena_mark mark = arena_mark(job->arena);
-    const struct brush *brushes = dig_brushes(job, dig, map);
-    double effort = 0;
+    struct brush *brushes = NEW(job, struct brush, dig->edits.count);
+    dig->brushes = brushes;
+    double effort = 0, cell_size = as_typed(dig->cell_size);
     for (size_t i = 0; i < dig->edits.count; i++) {
+        brushes[i] = brush_of_edit(job, &edits[i], map, cell_size, dig->offset);
         effort += brush_effort(&brushes[i], map);
         if (!dig->palette.count || edits[i].material < dig->palette.count)
             continue;
@@ -140,7 +139,6 @@ static void check_edits(struct job *job, const struct dig *dig, const struct map
         job_refuse(job, "material", "is %u, but the palette has materials 0 to %zu",
                    edits[i].material, dig->palette.count - 1);
     }
-    arena_rewind(job->arena, mark);
     job_limit(job, ceil(effort), MOST_EDIT_EFFORT, "steps of editing",
               "fold the older edits into the cells");
 }
@@ -167,8 +165,8 @@ static void estimate(const void *params, struct cost *cost) {
     cost->triangles = 24 * squares;
     cost->vertices = 3 * cost->triangles;
     cost->counted_later = true;
-    cost->work = squares * (dig->image.count ? 12 : 4) / 40 + 32 * chunks +
-                 (double)(dig->edits.count * sizeof(struct brush)) / 40;
+    cost->work =
+        squares * (dig->image.count ? 12 : 4) / 40 + 32 * chunks + (double)dig->edits.count;
     cost->colored = palette_has_colors(&dig->palette);
     if (dig->depth == 0)
         return;
@@ -182,7 +180,7 @@ static void estimate(const void *params, struct cost *cost) {
 const struct descriptor dig_generator = {
     .name = "dig",
     .summary = "A diggable 2D map in XY, with walls, chunks and colliders.",
-    .revision = 1,
+    .revision = 2,
     .params = {TABLE(dig, ROWS), .check = check},
     EXAMPLES(
         JSON({

@@ -21,11 +21,11 @@ struct dig {
     int32_t changed_since;
     bool stitch, apron;
     int32_t offset[2];
+    const struct brush *brushes; // `edits`, once measured
 };
 
 // Its cells are not yet set if they come from an image.
 struct map dig_map(const struct dig *dig);
-struct brush *dig_brushes(struct job *job, const struct dig *dig, const struct map *map);
 void dig_build(struct job *job, const void *params, unsigned attributes, meshd_result *result);
 
 #endif

@@ -24,21 +24,11 @@ struct plan {
     const struct dig *dig;
     struct map map;
     struct map_style style;
-    const struct brush *brushes;
     struct chunk *chunks;
     size_t chunk_count;
     uint32_t *edit_order;
     meshd_mesh *meshes;
 };
-
-struct brush *dig_brushes(struct job *job, const struct dig *dig, const struct map *map) {
-    const struct map_edit *edits = dig->edits.data;
-    struct brush *brushes = NEW(job, struct brush, dig->edits.count);
-    double cell_size = as_typed(dig->cell_size);
-    for (size_t i = 0; i < dig->edits.count; i++)
-        brushes[i] = brush_of_edit(job, &edits[i], map, cell_size, dig->offset);
-    return brushes;
-}
 
 // All chunks share one origin, so that the points on their borders have equal bits.
 static struct map_frame frame_of(const struct dig *dig, bool mirrored) {
@@ -61,8 +51,7 @@ static struct map_frame frame_of(const struct dig *dig, bool mirrored) {
 
 // Runs its statement with `number` set to each chunk that a brush may touch.
 #define EACH_CHUNK_NEAR(brush, map, number)                                                        \
-    for (struct cell_box near = brush_chunks(brush, map); near.low[1] < near.high[1];              \
-         near.low[1]++)                                                                            \
+    for (struct cell_box near = (brush)->chunks; near.low[1] < near.high[1]; near.low[1]++)        \
         for (int32_t row = near.low[1] * (map)->chunks[0], (number) = row + near.low[0];           \
              (number) < row + near.high[0]; (number)++)
 
@@ -74,11 +63,11 @@ static uint32_t *choose_chunks(struct job *job, struct plan *plan) {
     uint32_t *places = NEW_ZEROED(job, uint32_t, total);
     for (size_t i = (size_t)since; since >= 0 && i < plan->dig->edits.count; i++) {
         job_poll(job);
-        EACH_CHUNK_NEAR(&plan->brushes[i], map, number) {
+        EACH_CHUNK_NEAR(&plan->dig->brushes[i], map, number) {
             if (places[number])
                 continue;
             struct window window = window_of_chunk(map, (size_t)number);
-            places[number] = brush_touches(job, &plan->brushes[i], &window);
+            places[number] = brush_touches(job, &plan->dig->brushes[i], &window);
         }
     }
     plan->chunks = NEW(job, struct chunk, total);
@@ -96,7 +85,7 @@ static void deal_edits(struct job *job, struct plan *plan, const uint32_t *place
     for (uint32_t i = 0; i < plan->dig->edits.count; i++) {
         if (i % 64 == 63)
             job_poll(job);
-        EACH_CHUNK_NEAR(&plan->brushes[i], &plan->map, number) {
+        EACH_CHUNK_NEAR(&plan->dig->brushes[i], &plan->map, number) {
             if (!places[number])
                 continue;
             struct chunk *chunk = &plan->chunks[places[number] - 1];
@@ -120,6 +109,19 @@ static void plan_chunks(struct job *job, struct plan *plan) {
     deal_edits(job, plan, places);
 }
 
+// Chunks are numbered by rows, so the first and the last tell which rows of pixels matter.
+static void read_image(struct job *job, struct plan *plan) {
+    const struct dig *dig = plan->dig;
+    struct map *map = &plan->map;
+    size_t rows[2] = {0}, count = plan->chunk_count;
+    if (count) {
+        rows[0] = (size_t)(window_of_chunk(map, plan->chunks[0].number).known.low[1] + map->apron);
+        rows[1] = (size_t)(window_of_chunk(map, plan->chunks[count - 1].number).known.high[1] +
+                           map->apron);
+    }
+    map->cells = cells_of_image(job, &dig->image, dig->solid, &dig->palette, rows);
+}
+
 static const char *chunk_name(struct job *job, const struct map *map, uint32_t number) {
     char name[8 + 2 * DECIMAL_ROOM] = "chunk_";
     char *end = print_uint(name + strlen(name), number % (uint32_t)map->chunks[0]);
@@ -137,7 +139,7 @@ static void build_chunk(struct job *job, void *data, size_t index) {
     for (size_t i = 0; i < chunk->edit_count; i++) {
         if (i % 64 == 63)
             job_poll(job);
-        brush_paint(job, &plan->brushes[plan->edit_order[chunk->first_edit + i]], &window);
+        brush_paint(job, &plan->dig->brushes[plan->edit_order[chunk->first_edit + i]], &window);
     }
     window_pad(&window);
 
@@ -232,10 +234,9 @@ void dig_build(struct job *job, const void *params, unsigned attributes, meshd_r
         dig_map(dig),
         {frame_of(dig, attributes & FOR_LEFT_HAND), dig->back_wall, dig->rear, dig->stitch}};
     struct map *map = &plan.map;
-    plan.brushes = dig_brushes(job, dig, map);
     plan_chunks(job, &plan);
     if (dig->image.count)
-        map->cells = cells_of_image(job, &dig->image, dig->solid, &dig->palette);
+        read_image(job, &plan);
 
     result->meshes = plan.meshes = NEW(job, meshd_mesh, plan.chunk_count);
     result->mesh_count = (uint32_t)plan.chunk_count;

@@ -1,6 +1,8 @@
 #include "core/generators/voxel_edits.h"
 
-#include "core/base/vec3.h"
+#include "core/base/decimal.h"
+#include "core/geometry/spans.h"
+#include "core/kernels/cells.h"
 
 #include <string.h>
 
@@ -75,32 +77,31 @@ void voxel_edits_check(struct job *job, const struct array *edits, size_t palett
                        edit[i].material, palette_size - 1);
 }
 
-struct cell_box {
-    size_t first[3], count[3];
-};
+static bool is_round(const struct edit *edit) {
+    return edit->shape.descriptor == &SPHERE || edit->shape.descriptor == &CAPSULE;
+}
 
-static struct cell_box cells_around(const struct edit *edit, const struct volume *volume,
-                                    const struct volume_place *place) {
+// The volume's cells in the box round an edit, along each axis. All are empty if one is.
+static void cells_around(const struct edit *edit, const struct volume *volume,
+                         const struct volume_place *place, struct cell_run runs[3]) {
     const struct edit_shape *shape = edit->shape.params;
-    struct cell_box box;
+    double reach = is_round(edit) ? shape->radius * (1 + 1e-6) + place->cell_size / 4 : 0;
     for (size_t axis = 0; axis < 3; axis++) {
         double low = shape->at[axis], end = low + 1;
         if (edit->shape.descriptor != &CELL) {
-            // Boxes that share a side share no cell. Round shapes are tested cell by cell.
-            double reach =
-                edit->shape.descriptor == &BOX ? 0 : shape->radius + place->cell_size / 4;
-            low = ceil((fmin(shape->from[axis], shape->to[axis]) - reach) / place->cell_size - 0.5);
-            end = ceil((fmax(shape->from[axis], shape->to[axis]) + reach) / place->cell_size - 0.5);
+            // A centre on the high side is outside, so boxes that share a side share no cell.
+            double from = shape->from[axis], to = shape->to[axis];
+            low = ceil(((from < to ? from : to) - reach) / place->cell_size - 0.5);
+            end = ceil(((from > to ? from : to) + reach) / place->cell_size - 0.5);
         }
-        double size = (double)volume->size[axis];
-        box.first[axis] = (size_t)fmin(size, fmax(0, low - place->first[axis]));
-        box.count[axis] = (size_t)fmin(size, fmax(0, end - place->first[axis])) - box.first[axis];
+        int32_t size = (int32_t)volume->size[axis];
+        runs[axis] = (struct cell_run){floor_within(low - place->first[axis], 0, size),
+                                       floor_within(end - place->first[axis], 0, size)};
+        if (runs[axis].first == runs[axis].end) {
+            memset(runs, 0, 3 * sizeof *runs);
+            return;
+        }
     }
-    return box.count[0] && box.count[1] ? box : (struct cell_box){0};
-}
-
-static bool is_round(const struct edit *edit) {
-    return edit->shape.descriptor == &SPHERE || edit->shape.descriptor == &CAPSULE;
 }
 
 double voxel_edits_work(const struct array *edits, const struct volume *volume,
@@ -108,58 +109,76 @@ double voxel_edits_work(const struct array *edits, const struct volume *volume,
     const struct edit *edit = edits->data;
     double work = 0;
     for (size_t i = 0; i < edits->count; i++) {
-        struct cell_box box = cells_around(&edit[i], volume, place);
-        double cells_a_unit = is_round(&edit[i]) ? 16 : edit[i].paint ? 64 : 512;
-        work +=
-            (double)(box.count[1] * box.count[2]) * (0.25 + (double)box.count[0] / cells_a_unit);
+        struct cell_run runs[3];
+        cells_around(&edit[i], volume, place, runs);
+        double rows = (double)(runs[1].end - runs[1].first) * (runs[2].end - runs[2].first);
+        work += rows * ((is_round(&edit[i]) ? 0.5 : 0.25) + (runs[0].end - runs[0].first) / 512.0);
     }
     return work;
 }
 
-// The sums start from world positions, so that all chunks agree on each cell.
-static bool is_in_capsule(const struct edit_shape *capsule, vec3 point) {
-    vec3 from = {capsule->from[0], capsule->from[1], capsule->from[2]};
-    vec3 path = vec3_sub((vec3){capsule->to[0], capsule->to[1], capsule->to[2]}, from);
-    vec3 away = vec3_sub(point, from);
-    double along = vec3_dot(away, path), whole = vec3_dot(path, path);
-    if (along > 0)
-        away = vec3_sub(away, vec3_scale(path, along < whole ? along / whole : 1));
-    return vec3_dot(away, away) <= (double)capsule->radius * capsule->radius;
+// A round shape in the world's cells, so that all chunks agree on each cell. The planes that hold
+// both its direction and X cut it into flat capsules, and each row lies in one of those.
+struct capsule {
+    double y, z;       // of its first end
+    double up_y, up_z; // the direction of its other end, seen along X
+    double radius;
+    struct track track;
+};
+
+static struct capsule capsule_of(const struct edit_shape *shape, double cell_size) {
+    double from[3], path[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        from[axis] = shape->from[axis] / cell_size;
+        path[axis] = shape->to[axis] / cell_size - from[axis];
+    }
+    double rise = sqrt(path[1] * path[1] + path[2] * path[2]);
+    return (struct capsule){from[1],
+                            from[2],
+                            rise > 0 ? path[1] / rise : 1,
+                            rise > 0 ? path[2] / rise : 0,
+                            as_typed(shape->radius) / cell_size + RADIUS_NUDGE,
+                            track_of(from[0], path[0], rise)};
 }
 
-static double center_of(const struct volume_place *place, size_t axis, size_t cell) {
-    return (place->first[axis] + (double)cell + 0.5) * place->cell_size;
+// Cuts a run of the row at (y, z) down to what the capsule holds.
+static struct cell_run run_in_capsule(const struct capsule *capsule, const double first[3],
+                                      struct cell_run run, int32_t y, int32_t z) {
+    double away_y = first[1] + y + 0.5 - capsule->y, away_z = first[2] + z + 0.5 - capsule->z;
+    double height = away_y * capsule->up_y + away_z * capsule->up_z;
+    double aside = away_z * capsule->up_y - away_y * capsule->up_z, ends[2];
+    double squared = (capsule->radius - aside) * (capsule->radius + aside);
+    if (squared < 0 || !capsule_span(&capsule->track, sqrt(squared), height, ends))
+        return (struct cell_run){0};
+    return centres_between(ends[0] - first[0], ends[1] - first[0], run.first, run.end);
 }
 
-static void edit_row(const struct edit *edit, const struct volume_place *place, uint8_t *row,
-                     size_t x, size_t end, size_t y, size_t z) {
-    // A round shape is convex, so only the ends of its stretch need finding.
-    vec3 point = {0, center_of(place, 1, y), center_of(place, 2, z)};
-    for (; is_round(edit) && x < end; x++)
-        if (point.x = center_of(place, 0, x), is_in_capsule(edit->shape.params, point))
-            break;
-    for (; is_round(edit) && x < end; end--)
-        if (point.x = center_of(place, 0, end - 1), is_in_capsule(edit->shape.params, point))
-            break;
-    if (!edit->paint)
-        memset(row + x, edit->material, end - x);
-    else
-        for (uint8_t material = edit->material; x < end; x++)
-            row[x] = row[x] ? material : 0;
+static void apply_edit(struct job *job, const struct edit *edit, struct volume *volume,
+                       const struct volume_place *place, size_t *unpolled) {
+    struct cell_run runs[3];
+    cells_around(edit, volume, place, runs);
+    bool round = runs[0].end && is_round(edit);
+    const struct capsule capsule =
+        round ? capsule_of(edit->shape.params, place->cell_size) : (struct capsule){0};
+    for (int32_t z = runs[2].first; z < runs[2].end; z++)
+        for (int32_t y = runs[1].first; y < runs[1].end; y++) {
+            if ((*unpolled += 256 + (size_t)(runs[0].end - runs[0].first)) > 1 << 24)
+                job_poll(job), *unpolled = 0;
+            struct cell_run run =
+                round ? run_in_capsule(&capsule, place->first, runs[0], y, z) : runs[0];
+            if (run.first >= run.end)
+                continue;
+            uint8_t *cells = volume->cells + run.first +
+                             volume->size[0] * ((size_t)y + volume->size[1] * (size_t)z);
+            if (edit->paint)
+                job->kernels->cells->paint(cells, (size_t)(run.end - run.first), edit->material);
+            else
+                memset(cells, edit->material, (size_t)(run.end - run.first));
+        }
 }
 
 void voxel_edits_apply(struct job *job, const struct array *edits, struct volume *volume,
                        const struct volume_place *place) {
-    const struct edit *edit = edits->data;
-    for (size_t i = 0, unpolled = 0; i < edits->count; i++) {
-        struct cell_box box = cells_around(&edit[i], volume, place);
-        for (size_t z = box.first[2]; z < box.first[2] + box.count[2]; z++)
-            for (size_t y = box.first[1]; y < box.first[1] + box.count[1]; y++) {
-                if ((unpolled += 8 + box.count[0]) > 1 << 20)
-                    job_poll(job), unpolled = 0;
-                edit_row(&edit[i], place,
-                         volume->cells + volume->size[0] * (y + volume->size[1] * z), box.first[0],
-                         box.first[0] + box.count[0], y, z);
-            }
-    }
+    for (size_t i = 0, unpolled = 0; i < edits->count; i++)
+        apply_edit(job, (const struct edit *)edits->data + i, volume, place, &unpolled);
 }

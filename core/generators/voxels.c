@@ -120,8 +120,10 @@ static void check(struct job *job, void *params) {
         voxels->ao_strength = 0;
 }
 
+// A cell takes a byte, and about three bits more to be watertight.
 static double volume_work(const size_t size[3]) {
-    return (1.125 * (double)(size[0] * size[1] * size[2]) + volume_faces_memory(size)) /
+    struct volume volume = {.size = {size[0], size[1], size[2]}};
+    return (1.375 * (double)volume_cell_count(&volume) + volume_faces_memory(&volume)) /
            BYTES_A_UNIT;
 }
 
@@ -162,7 +164,7 @@ static const char VOX_EXAMPLE[] = "{\"type\": \"voxels\", \"ao\": true, \"vox\":
 const struct descriptor voxels_generator = {
     .name = "voxels",
     .summary = "The faces that show of a volume of blocks, from bytes, a .vox file or a field.",
-    .revision = 1,
+    .revision = 2,
     .params = {TABLE(voxels, ROWS), .check = check},
     // clang-format off
     EXAMPLES(

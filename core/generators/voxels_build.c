@@ -1,6 +1,7 @@
 // From the checked parameters of `voxels` to volumes, and from those to the result.
 #include "core/base/decimal.h"
 #include "core/generators/voxels.h"
+#include "core/kernels/cells.h"
 #include "core/mesh/transform.h"
 
 #include <stdio.h>
@@ -123,7 +124,7 @@ static size_t count_materials(struct job *job, const struct voxels *voxels,
     bool checked = voxels->palette.count && !voxels->file && !voxels->field;
     if (volume->cells && !checked)
         count = larger(count,
-                       1u + job->kernels->voxel->highest(volume->cells, volume_cell_count(volume)));
+                       1u + job->kernels->cells->highest(volume->cells, volume_cell_count(volume)));
     if (voxels->field && voxels->palette.count && count > voxels->palette.count)
         job_refuse(job, "field", "has material %zu, but the palette has materials 0 (air) to %zu",
                    count - 1, voxels->palette.count - 1);
@@ -141,15 +142,17 @@ void voxels_build(struct job *job, const void *params, unsigned attributes, mesh
     struct volume volume = voxels_volume(voxels, &place);
     if (!has_models_apart(voxels))
         fill_volume(job, voxels, &volume, &place);
+    size_t block_count = count_materials(job, voxels, &volume);
     const struct voxel_palette *palette = voxel_palette_new(
-        job, &voxels->palette, voxels->file, count_materials(job, voxels, &volume),
-        voxels->submeshes == BY_OPACITY, result);
+        job, &voxels->palette, voxels->file, block_count, voxels->submeshes == BY_OPACITY, result);
     bool ao = voxels->ao && attributes & WITH_COLOR;
     struct mesher mesher = {voxels,
                             {palette->transparent, palette->transparent_count,
-                             voxels->merge != MERGE_NONE, ao, voxels->merge == MERGE_WATERTIGHT},
+                             voxels->merge != MERGE_NONE, ao, voxels->merge == MERGE_WATERTIGHT,
+                             block_count <= 2},
                             {.blocks = palette->blocks,
                              .materials = result->materials,
+                             .block_count = block_count,
                              .material_count = result->material_count,
                              .cell_size = voxels->cell_size,
                              .ao_strength = ao ? voxels->ao_strength : 0,

@@ -16,7 +16,7 @@ struct png_info {
 struct png_info png_inspect(struct job *job, const struct array *file, const char *field);
 
 // Calls `row` for each row from the top, with red, green, blue and alpha from 0 to 65535 for each
-// pixel. An 8-bit value v is v * 257.
+// pixel. An 8-bit value v is v * 257. What `row` allocates is given back.
 void png_read(struct job *job, const struct array *file, const char *field,
               void (*row)(void *data, size_t y, const uint16_t *pixels), void *data);
 

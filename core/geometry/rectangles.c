@@ -1,36 +1,36 @@
 #include "core/geometry/rectangles.h"
 
-size_t rectangles_merge(const struct rectangle_masks *masks, struct rectangle *out) {
-    return masks->kernels->merge_rectangles(masks, out);
-}
+#include "core/kernels/cells.h"
 
-struct rectangle_masks rectangle_masks_new(struct job *job, size_t width, size_t height) {
-    size_t words = mask_words(width), size = words * height;
-    uint64_t *all = NEW(job, uint64_t, 3 * size + (SWEEP_MASKS + TOPS_WORDS) * words);
-    return (struct rectangle_masks){all,    all + size, all + 2 * size, words,
-                                    height, words,      all + 3 * size, job->kernels->voxel};
+enum { WORDS_WORTH_COUNTING = 1024 }; // with fewer, there is simply room for every cell
+
+struct rectangles rectangles_of_masks(struct job *job, const struct rectangle_masks *masks) {
+    const struct rectangles_kernels *kernels = job->kernels->rectangles;
+    size_t words = masks->words * masks->height;
+    size_t most = words < WORDS_WORTH_COUNTING ? 64 * words : kernels->count_runs(masks);
+    size_t room = most + SPARE_RECTANGLES;
+    // The scratch follows the rectangles, which are a word each, so that one step gives both back.
+    uint64_t *memory = NEW(job, uint64_t, room + MERGE_SCRATCH_ROWS * masks->words);
+    struct rectangles found = {(struct rectangle *)memory};
+    found.count = kernels->merge(found.items, masks, memory + room);
+    arena_shrink(job->arena, memory, found.count * sizeof *found.items);
+    return found;
 }
 
 struct rectangles rectangles_of_bytes(struct job *job, const uint8_t *cells, size_t width,
-                                      size_t height, size_t stride, bool with_zeros) {
-    if (!width || !height)
-        return (struct rectangles){0};
-    struct rectangle_masks masks = rectangle_masks_new(job, width, height);
-    job->kernels->voxel->classify(
-        &(struct cell_masks){masks.cells, masks.like_left, masks.like_above},
-        &(struct cell_rows){cells, (height - 1) * stride + width, 0, width, height, stride});
+                                      size_t height, size_t stride, enum cover_rule rule) {
+    size_t words = mask_words(width), size = words * height;
+    uint64_t *solid = NEW(job, uint64_t, 3 * size);
+    struct cell_masks found = {solid, solid + size, solid + 2 * size};
+    job->kernels->cells->classify(&found, &(struct cell_rows){cells, (height - 1) * stride + width,
+                                                              0, width, height, stride});
     job_poll(job);
-    size_t runs = height + SPARE_RECTANGLES;
-    for (size_t y = 0, at = 0; y < height; y++)
-        for (size_t x = 0; x < width; x += 64, at++) {
-            if (with_zeros)
-                masks.cells[at] = UINT64_MAX >> (64 - smaller(64, width - x));
-            uint64_t firsts = masks.cells[at] & ~masks.like_left[at];
-            runs += firsts ? (size_t)__builtin_popcountll(firsts) : 0;
-        }
-    struct rectangles found = {NEW(job, struct rectangle, runs)};
-    masks.has_spare_room = true;
-    found.count = rectangles_merge(&masks, found.items);
-    arena_shrink(job->arena, found.items, found.count * sizeof *found.items);
-    return found;
+    for (size_t i = 0; rule == COVER_ALL && i < words; i++)
+        for (size_t at = i; at < size; at += words)
+            solid[at] = low_bits(width - 64 * i);
+    if (rule == COVER_SOLID)
+        found.like_left = found.like_above = solid;
+    return rectangles_of_masks(
+        job,
+        &(struct rectangle_masks){solid, found.like_left, found.like_above, words, height, words});
 }

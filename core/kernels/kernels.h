@@ -14,6 +14,9 @@
     X(surface, set)                                                                                \
     X(vertex, set)                                                                                 \
     X(map, set)                                                                                    \
+    X(image, set)                                                                                  \
+    X(cells, set)                                                                                  \
+    X(rectangles, set)                                                                             \
     X(voxel, set)                                                                                  \
     X(outline, set)                                                                                \
     X(sweep, set)                                                                                  \

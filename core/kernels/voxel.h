@@ -1,52 +1,28 @@
-// Loops from cells to bit masks, and from rectangles to vertices.
+// Loops from a volume's bit masks to its faces, and from quads to vertices.
 #ifndef CORE_KERNELS_VOXEL_H
 #define CORE_KERNELS_VOXEL_H
 
-#include "core/kernels/kernels.h"
+#include "core/kernels/rectangles.h"
 
-struct rectangle {
-    uint16_t x, y, width, height;
+// A face looks along axis `direction / 2`, backwards if `direction` is odd.
+enum { DIRECTIONS = 6 };
+
+// The axis of a face's first side (0) or second (1), going counter-clockwise from its lowest
+// corner as seen from outside.
+static inline size_t side_axis(size_t direction, size_t side) {
+    return (direction / 2 + 1 + (side ^ (direction % 2))) % 3;
+}
+
+// A rectangle of faces that look one way.
+struct voxel_quad {
+    struct rectangle area; // along its first and second sides
+    uint16_t plane;
+    uint8_t direction, material;
+    uint8_t shades; // 2 bits of occlusion for each corner, in the order of its vertices
 };
 
-// Each mask is `height` rows of `words` words, with cell x in bit x % 64 of word x / 64.
-struct rectangle_masks {
-    uint64_t *cells;      // to be covered
-    uint64_t *like_left;  // may share a rectangle with cell x - 1, if both are to be covered
-    uint64_t *like_above; // likewise with the cell in row y - 1
-    size_t words, height;
-    size_t like_stride; // from row to row of those two, in words
-    uint64_t *scratch;  // SWEEP_MASKS + TOPS_WORDS rows
-    const struct voxel_kernels *kernels;
-    bool has_spare_room; // for SPARE_RECTANGLES after the last, which is quicker
-};
-
-enum { SWEEP_MASKS = 6, TOPS_WORDS = 16, SPARE_RECTANGLES = 2 };
-
-// Rows of byte cells within a buffer, all of which may be read.
-struct cell_rows {
-    const uint8_t *buffer;
-    size_t buffer_size, first;
-    size_t width, height, stride;
-    size_t behind; // how far back the layer before this one lies, or 0
-};
-
-// A bit for each cell, in rows of whole words. The bits past a row's end are 0 in `solid`. The
-// `like` bits say that a cell equals the one before it, and mean nothing where there is none.
-struct cell_masks {
-    uint64_t *solid, *like_left, *like_above;
-    uint64_t *like_behind; // may be NULL
-};
-
-// One layer's rows, which are `stride` words apart.
-struct mask_rows {
-    uint64_t *words;
-    size_t stride;
-};
-
-struct face_rows {
-    struct mask_rows solid;
-    struct mask_rows covers[2]; // each hides the faces at its bits
-    size_t words, height;
+struct quad_vertices {
+    float *positions, *normals, *uvs;
 };
 
 // A stack of bit matrices. The strides are in words.
@@ -55,39 +31,48 @@ struct bit_matrices {
     size_t rows, row_stride, matrix_stride;
 };
 
-// A rectangle of faces that look one way.
-struct voxel_quad {
-    uint16_t x, y, width, height;
-    uint16_t plane;
-    uint8_t direction, material;
-    uint8_t shades; // 2 bits of occlusion for each corner, in the order of its vertices
+// One layer of a mask, whose rows are `stride` words apart.
+struct mask_rows {
+    const uint64_t *words;
+    size_t stride;
 };
 
-// The four corners of a quad are sums of these five, times its x, y, width, height and plane.
-struct quad_frame {
-    float positions[6][12]; // the sixth is added as it is
-    float uvs[5][8];        // no plane
-    float normals[12];
+// The bits that are in both of the first two layers, and not in the third.
+struct selection {
+    struct mask_rows in, also_in, not_in;
+    size_t words, height;
+};
+
+// Ambient occlusion on one layer of faces. A corner's shade, from 0 to 3, is the number of opaque
+// cells among the four in front of it, or 3 if two of them meet diagonally. So all faces at a
+// corner agree, whichever way they lie.
+enum { SHADE_MASKS = 8 };
+struct occlusion {
+    size_t words, height;
+    // These have zeros for a row and a word on either side.
+    uint64_t *in_front;  // the opaque cells
+    uint64_t *follows;   // 1 for each word that is not the first of its row
+    uint64_t *slopes[2]; // the faces whose shade changes along x, and along y
+    uint64_t
+        *shades; // for each word, the low and the high bits of corners 00, 10, 11 and 01 in x y
 };
 
 struct voxel_kernels {
-    uint8_t (*highest)(const uint8_t *cells, size_t count);
-    void (*classify)(const struct cell_masks *out, const struct cell_rows *rows);
-    // Clears the bit of each cell that has one of the materials.
-    void (*clear_materials)(uint64_t *mask, const struct cell_rows *rows, const uint8_t *materials,
-                            size_t material_count);
     // Bit j of row i becomes bit i of row j, in each of `count` matrices.
     void (*transpose)(const struct bit_matrices *out, const struct bit_matrices *in, size_t count);
-    // Writes the faces that show, and returns at least their number, or 0 if there is none.
-    size_t (*visible_faces)(uint64_t *out, const struct face_rows *rows);
-    size_t (*merge_rectangles)(const struct rectangle_masks *masks, struct rectangle *out);
-    // Each rectangle's first cell.
+    // Returns whether there is a bit. `out` may be one of the three.
+    bool (*select)(uint64_t *out, const struct selection *selection);
+    // Finds the shades, and parts `faces` wherever merging them would stretch a gradient.
+    void (*shade)(const struct occlusion *occlusion, const uint64_t *faces, uint64_t *like_left,
+                  uint64_t *like_above);
+    // These two read each rectangle's first cell. A byte of shades is in the masks' order.
+    void (*read_shades)(uint8_t *out, const struct rectangle *rectangles, size_t count,
+                        const struct occlusion *occlusion);
     void (*read_materials)(uint8_t *out, const struct rectangle *rectangles, size_t count,
                            const uint8_t *cells, size_t across, size_t down);
-    // `frames` has an entry for each direction.
-    void (*quad_corners)(float *positions, float *normals, float *uvs,
-                         const struct voxel_quad *quads, size_t count,
-                         const struct quad_frame *frames, float cell_size);
+    // Four vertices for each quad of a volume that has `size` cells. UVs count cells.
+    void (*quad_corners)(struct quad_vertices out, const struct voxel_quad *quads, size_t count,
+                         const float size[3], float cell_size);
 };
 
 #endif

@@ -1,5 +1,7 @@
 #include "core/spec/palette.h"
 
+#include "core/kernels/cells.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -19,7 +21,9 @@ bool palette_has_colors(const struct array *palette) {
 void palette_check(struct job *job, const struct array *palette, const char *field,
                    const struct array *numbers) {
     const uint8_t *number = numbers->data;
-    for (size_t i = 0; palette->count && i < numbers->count; i++)
+    if (!palette->count || kernels_at(0)->cells->highest(number, numbers->count) < palette->count)
+        return;
+    for (size_t i = 0; i < numbers->count; i++)
         if (number[i] >= palette->count)
             job_refuse(job, field, "value %zu is %u, but the palette has materials 0 to %zu", i,
                        number[i], palette->count - 1);

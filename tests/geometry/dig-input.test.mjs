@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { PNG } from 'pngjs';
 import { request } from '../support/daemon.mjs';
+import { fetchResult } from '../support/service.mjs';
 import { daemon, fetchMesh } from '../support/suite.mjs';
 import { range } from '../support/vectors.mjs';
 import { areasOf, countedAreas, mapOf, randomMap } from './dig-maps.mjs';
@@ -37,6 +38,16 @@ test('an image takes its materials from the palette\'s nearest colours', async (
   const map = randomMap(2, [12, 9]), palette = ['#000000', '#804020', '#814020', '#2060f0'].map((color) => ({ color }));
   const image = imageOf(map, [[0, 0, 0, 0], [0x80, 0x40, 0x20, 255], [0x81, 0x40, 0x20, 255], [10, 80, 200, 255]], 6);
   assert.deepEqual(areasOf([await fetchMesh({ type: 'dig', image, palette })]), countedAreas(map));
+});
+
+test('the changed chunks of an image are those of its cells', async () => {
+  const map = randomMap(4, [300, 28], 1), image = imageOf(map, [[0, 0, 0, 0], [9, 9, 9, 255]], 4);
+  for (const [style, size] of [['blocks', [298, 26]], ['smooth', [296, 24]]]) {
+    for (const y of [-9, 0, 12, 23]) {
+      const shared = { type: 'dig', style, size, apron: true, chunk_size: 8, changed_since: 0, edits: [{ type: 'cell', at: [260, y] }] };
+      assert.deepEqual(await fetchResult(daemon, { ...shared, image }), await fetchResult(daemon, { ...shared, cells: map.spec.cells }));
+    }
+  }
 });
 
 // A gzip stream ends with its data's CRC-32.

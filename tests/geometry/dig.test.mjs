@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertClose, assertSame } from '../support/assertions.mjs';
 import { worldPositions } from '../support/results.mjs';
-import { fetchMesh } from '../support/suite.mjs';
+import { fetchResult } from '../support/service.mjs';
+import { daemon, fetchMesh } from '../support/suite.mjs';
 import { areaVector, dot, length, range, split, subtract } from '../support/vectors.mjs';
 import {
   areaOf, areasOf, assertNear, assertSimple, countedAreas, distanceToSegment, edited, enclosedArea, enclosedCells, facesOf,
@@ -95,6 +96,20 @@ test('edits set the cells whose centres they cover, in order', async () => {
   for (const seed of range(12)) {
     const map = randomMap(seed, [30, 20]), edits = randomEdits(seed, map.size, 15, 8);
     assertBlocksShow(await fetchMesh({ ...map.spec, edits }), edited(map, edits), 1);
+  }
+});
+
+test('edits far larger than a chunk, and polygons of many points, set the same cells', async () => {
+  const map = randomMap(3, [44, 36]), around = (count, radiusAt) => range(count).map((i) =>
+    [22 + radiusAt(i) * Math.cos((2 * Math.PI * i) / count), 18 + radiusAt(i) * Math.sin((2 * Math.PI * i) / count)]);
+  for (const edits of [
+    ...range(4).map((seed) => randomEdits(seed, map.size, 5, 40)),
+    [{ type: 'capsule', from: [-1e4, 9.5], to: [30.5, 9.5], radius: 5 }, { type: 'capsule', from: [8.5, 30.5], to: [8.5, 20.5], radius: 5 }],
+    [{ type: 'polygon', points: around(90, (i) => (i % 2 ? 4.1 : 25.3)) }],
+    [{ type: 'polygon', points: around(700, (i) => 15 + 4 * Math.sin(i / 9)), material: 2 }],
+  ]) {
+    const chunks = await fetchResult(daemon, { ...map.spec, edits, chunk_size: 4 });
+    assert.deepEqual(areasOf(chunks.meshes), countedAreas(edited(map, edits)));
   }
 });
 

@@ -20,7 +20,7 @@ const blend = (values, weights) => values.map((value, i) => scale(value, weights
 // Each axis in turn crosses the borders of 64-bit words.
 const SIZES = [
   [1, 1, 1], [9, 8, 7], [64, 3, 4], [65, 4, 3], [131, 3, 2], [3, 64, 3],
-  [2, 130, 5], [4, 3, 65], [1, 9, 129], [5, 66, 33], [70, 1, 67],
+  [2, 130, 5], [4, 3, 65], [1, 9, 129], [5, 66, 33], [70, 1, 67], [2, 300, 3], [20, 270, 2],
 ];
 
 SIZES.forEach((size, seed) => test(`a random ${size.join('×')} volume has exactly the faces of a plain count`, async () => {
@@ -171,20 +171,45 @@ test('edits apply in order, to the cells whose centres they hold', async () => {
   assertCovers(result, expectedFaces(cellsOf(size), inside), submeshMaterial(result.meshes[0]));
 });
 
+test('capsules that lie any way hold just the centres within their radius, those on the border too', async () => {
+  const size = [14, 13, 12], center = [6.5, 6.5, 6.5], cells = cellsOf(size);
+  const paths = [[0, 0, 0], [4, 0, 0], [-4, 0, 0], [0, 3, 0], [0, 0, -3], [1e4, 1e-4, 0], [0, 3, 4], [-3, 2, -1], [5, -0.3, 0.2]];
+  for (const [path, radius] of paths.flatMap((path) => [[path, 5], [path, 2.3]])) {
+    const edit = { type: 'capsule', from: center, to: add(center, path), radius, material: 1 };
+    const held = new Set(cells.filter((cell) => contains({ ...edit, radius: radius + 1e-6 }, cell)).map(String));
+    const expected = expectedFaces(cells, (cell) => Number(held.has(String(cell))));
+    assertCovers(await build({ type: 'voxels', size, edits: [edit] }), expected);
+    const tenth = { ...edit, from: scale(edit.from, 0.1), to: scale(edit.to, 0.1), radius: radius / 10 };
+    const { volume } = await report({ type: 'voxels', size, cell_size: 0.1, merge: 'none', edits: [tenth] });
+    assert.equal(Math.round(1000 * volume), held.size, `${path} at a cell size of 0.1`);
+  }
+});
+
 for (const merge of MERGES) {
   test(`${merge} chunks with aprons, put together, equal the whole volume`, async () => {
     const size = [12, 10, 8], chunk = [6, 5, 4], at = randomVolume(8, size);
-    const shared = { merge, ao: true, palette: [...GLASSES.slice(0, 3), {}], edits: EDITS };
+    const shared = { merge, ao: true, palette: GLASSES, edits: EDITS };
     const whole = await build({ ...specOf(size, at, { apron: true }), ...shared });
     const chunks = await Promise.all(cellsOf([2, 2, 2]).map((place) =>
       build({ ...specOf(chunk, at, { apron: true, first: place.map((x, i) => x * chunk[i]) }), ...shared })));
     const together = { meshes: chunks.flatMap(({ meshes }) => meshes) };
-    for (const result of [whole, together]) assertCovers(result, expectedFaces(cellsOf(size), edited(at), [2]));
+    for (const result of [whole, together]) assertCovers(result, expectedFaces(cellsOf(size), edited(at), [2, 3]));
     const expected = lightsOf(whole);
     for (const [name, light] of chunks.flatMap((result) => [...lightsOf(result)])) assertClose([light], [expected.get(name)], 1e-6, name);
     if (merge !== 'greedy') assertNoTJunctions(shownTriangles(together));
   });
 }
+
+test('where two transparent materials touch, occlusion leaves no corner of one inside the face of the other', async () => {
+  const size = [10, 8, 8], shared = { merge: 'watertight', ao: true, palette: GLASSES };
+  for (const seed of range(12)) {
+    const rocks = randomVolume(seed + 1, size, 1), at = (cell) => rocks(cell) || 2 + (cell[seed % 3] >= size[seed % 3] / 2);
+    const half = [5, 8, 8], halves = await Promise.all([0, 5].map((x) =>
+      build({ ...specOf(half, at, { apron: true, first: [x, 0, 0] }), ...shared })));
+    assertNoTJunctions(shownTriangles(await build({ ...specOf(size, at), ...shared })));
+    assertNoTJunctions(halves.flatMap(shownTriangles));
+  }
+});
 
 const ONE = { size: 1, cells: [1] };
 for (const [spec, pointer, detail] of [

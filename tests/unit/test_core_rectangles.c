@@ -37,20 +37,21 @@ static size_t count_new_runs(const uint8_t *cells, size_t width, size_t height, 
 static void cover_random_map(struct job *job, void *seed) {
     static const size_t WIDTHS[] = {1, 2, 7, 63, 64, 65, 127, 128, 129, 200, 330};
     size_t width = WIDTHS[(next_random(seed) >> 20) % COUNT_OF(WIDTHS)], stride = width + 3;
-    size_t height = 1 + (size_t)(40 * random_fraction(seed));
+    size_t height = 1 + (size_t)((random_fraction(seed) < 0.1 ? 300 : 40) * random_fraction(seed));
     bool with_zeros = random_fraction(seed) < 0.5;
     uint8_t *cells = NEW_ZEROED(job, uint8_t, stride * height);
     uint8_t *layers = NEW_ZEROED(job, uint8_t, stride * height);
     paint_map(cells, stride, height, seed);
-    struct rectangles found = rectangles_of_bytes(job, cells, width, height, stride, with_zeros);
+    struct rectangles found = rectangles_of_bytes(job, cells, width, height, stride,
+                                                  with_zeros ? COVER_ALL : COVER_MATERIALS);
     for (const struct rectangle *r = found.items; r < found.items + found.count; r++) {
-        assert_in_range(r->width, 1, width - r->x);
-        assert_in_range(r->height, 1, height - r->y);
-        for (size_t i = 0; i < (size_t)r->width * r->height; i++) {
-            size_t at = (r->y + i / r->width) * stride + r->x + i % r->width;
-            assert_int_equal(cells[at], cells[r->y * stride + r->x]);
-            layers[at]++;
-        }
+        assert_in_range(r->high[0], r->low[0] + 1, width);
+        assert_in_range(r->high[1], r->low[1] + 1, height);
+        for (size_t y = r->low[1]; y < r->high[1]; y++)
+            for (size_t x = r->low[0]; x < r->high[0]; x++) {
+                assert_int_equal(cells[y * stride + x], cells[r->low[1] * stride + r->low[0]]);
+                layers[y * stride + x]++;
+            }
     }
     for (size_t at = 0; at < stride * height; at++)
         assert_int_equal(layers[at], at % stride < width && (with_zeros || cells[at]));

@@ -52,6 +52,7 @@ struct window {
 
 // Has boxes but no cells yet.
 struct window window_of_chunk(const struct map *map, size_t chunk);
+size_t window_area(const struct window *window);
 void window_load(struct job *job, struct window *window);
 // Fills the cells in reach that lie outside the map. Call it after the edits.
 void window_pad(struct window *window);

@@ -1,162 +1,153 @@
 // A brush is painted a line of centres at a time, from the spans that it covers of the line.
 #include "core/geometry/map/map_edits.h"
+#include "core/geometry/map/polygon_scan.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 // A crossing keeps this far from a centre, so that no face is a sliver and no edge is too short
 // for a physics engine.
-enum { FURTHEST_SHIFT = SUBCELLS / 2 - 4, FEW_ENDS = 32 };
+enum { FURTHEST_SHIFT = SUBCELLS / 2 - 4 };
 
-// The whole number at or below `value`, within a range.
-static int32_t floor_within(double value, int32_t low, int32_t high) {
-    value = value < low ? low : value > high ? high : value;
-    return (int32_t)value - ((int32_t)value > value);
-}
-
-struct cell_run centres_between(double low, double high, int32_t first, int32_t end) {
-    return (struct cell_run){-floor_within(0.5 - low, -end, -first),
-                             floor_within(high + 0.5, first, end)};
-}
-
-// Each of these gives the ends of the spans along `axis`, where the other coordinate is `line`.
-
-static bool edge_crosses(const double a[2], const double b[2], size_t axis, double line,
-                         double *at) {
-    if ((a[!axis] <= line) == (b[!axis] <= line))
-        return false;
-    *at = a[axis] + (line - a[!axis]) / (b[!axis] - a[!axis]) * (b[axis] - a[axis]);
-    return true;
-}
-
-static void widen(double ends[2], double low, double high) {
-    ends[0] = low < ends[0] ? low : ends[0];
-    ends[1] = high > ends[1] ? high : ends[1];
-}
-
-static size_t capsule_ends(const struct brush *brush, size_t axis, double line, double *ends) {
-    const double *a = brush->a, *b = brush->b;
-    double x = b[0] - a[0], y = b[1] - a[1], length = sqrt(x * x + y * y);
-    ends[0] = INFINITY, ends[1] = -INFINITY;
-    for (size_t k = 0; k < (length > 0 ? 2U : 1U); k++) {
-        const double *centre = k ? b : a;
-        double away = line - centre[!axis], rest = (brush->radius - away) * (brush->radius + away);
-        if (rest >= 0)
-            widen(ends, centre[axis] - sqrt(rest), centre[axis] + sqrt(rest));
-    }
-    for (size_t k = 0; length > 0 && k < 2; k++) {
-        double aside = (k ? brush->radius : -brush->radius) / length, at;
-        if (edge_crosses((double[]){a[0] + y * aside, a[1] - x * aside},
-                         (double[]){b[0] + y * aside, b[1] - x * aside}, axis, line, &at))
-            widen(ends, at, at);
-    }
-    return ends[0] <= ends[1] ? 2 : 0;
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static size_t polygon_ends(const struct ring_list *rings, size_t axis, double line, double *ends) {
-    size_t count = 0;
-    for (size_t ring = 0, i = 0; ring < rings->count; ring++)
-        for (size_t before = rings->ends[ring] - 1; i < rings->ends[ring]; before = i++)
-            count += edge_crosses(rings->points + 2 * before, rings->points + 2 * i, axis, line,
-                                  ends + count);
-    qsort(ends, count, sizeof *ends, compare_doubles);
-    return count;
-}
-
-static size_t span_ends(const struct brush *brush, size_t axis, double line, double *ends) {
-    if (brush->kind == BRUSH_CAPSULE)
-        return capsule_ends(brush, axis, line, ends);
-    if (brush->kind == BRUSH_POLYGON)
-        return polygon_ends(&brush->rings, axis, line, ends);
-    ends[0] = brush->a[axis], ends[1] = brush->b[axis];
-    return 2;
-}
-
-// Covered cells along one line, and the span that covers them.
-struct stroke {
+// A brush's way through the lines of a window that run along `axis`.
+struct scan {
+    const struct brush *brush;
     size_t axis;
-    int32_t line;
-    struct cell_run cells;
-    const double *ends;
+    struct cell_run lines, cells; // of the window
+    struct track track;
+    struct polygon_scan polygon;
+    double pair[2];
 };
 
-// Visits the strokes in a window until `visit` returns true, and says whether it did.
-static bool
-any_stroke(struct job *job, const struct brush *brush, struct window *window, size_t axis,
-           bool (*visit)(const struct brush *, struct window *, const struct stroke *)) {
-    const struct cell_box *known = &window->known;
-    struct arena_mark mark = arena_mark(job->arena);
-    size_t points = brush->rings.point_count;
-    double few[FEW_ENDS], *ends = points > FEW_ENDS ? NEW(job, double, points) : few;
-    int32_t low = known->low[!axis], high = known->high[!axis];
-    int32_t end = clamped(brush->box.high[!axis], low, high);
-    bool found = false;
-    for (int32_t line = clamped(brush->box.low[!axis], low, high); !found && line < end; line++) {
-        if (points > 1024 || line % 256 == 255)
-            job_poll(job);
-        size_t count = span_ends(brush, axis, line + 0.5, ends);
-        for (size_t i = 0; !found && i + 1 < count; i += 2) {
-            struct stroke stroke = {
-                axis, line,
-                centres_between(ends[i], ends[i + 1], known->low[axis], known->high[axis]),
-                ends + i};
-            found = stroke.cells.first < stroke.cells.end && visit(brush, window, &stroke);
-        }
-    }
-    if (ends != few)
-        arena_rewind(job->arena, mark);
-    return found;
+static void start_scan(struct job *job, struct scan *scan, const struct brush *brush,
+                       const struct window *window, size_t axis) {
+    const int32_t *low = window->known.low, *high = window->known.high;
+    const double *a = brush->a, *b = brush->b;
+    scan->brush = brush;
+    scan->axis = axis;
+    scan->lines = (struct cell_run){clamped(brush->box.low[!axis], low[!axis], high[!axis]),
+                                    clamped(brush->box.high[!axis], low[!axis], high[!axis])};
+    scan->cells = (struct cell_run){low[axis], high[axis]};
+    scan->pair[0] = a[axis], scan->pair[1] = b[axis];
+    if (brush->kind == BRUSH_CAPSULE)
+        scan->track = track_of(a[axis], b[axis] - a[axis], fabs(b[!axis] - a[!axis]));
+    if (brush->kind == BRUSH_POLYGON && scan->lines.first < scan->lines.end)
+        scan->polygon = polygon_scan_new(job, brush->rings, axis, scan->lines);
 }
 
-static bool stop(const struct brush *brush, struct window *window, const struct stroke *stroke) {
-    (void)brush, (void)window, (void)stroke;
-    return true;
+// Returns the ends of the line's spans, and their number in `count`.
+static inline const double *scan_line(struct job *job, struct scan *scan, int32_t line,
+                                      size_t *count) {
+    const struct brush *brush = scan->brush;
+    *count = 2;
+    if (brush->kind == BRUSH_POLYGON) {
+        *count = polygon_scan_line(&scan->polygon, line);
+        if (*count > 64 || line % 256 == 0)
+            job_poll(job);
+        return scan->polygon.ends;
+    }
+    if (brush->kind == BRUSH_CAPSULE) {
+        double from = brush->a[!scan->axis], height = line + 0.5 - from;
+        height = brush->b[!scan->axis] < from ? -height : height;
+        *count = capsule_span(&scan->track, brush->radius, height, scan->pair) ? 2 : 0;
+    }
+    return scan->pair;
+}
+
+enum cover { COVERS_NONE, COVERS_SOME, COVERS_ALL };
+
+// A quick look, which spares a large capsule the windows that its border does not come near.
+static enum cover cover_of(const struct brush *brush, const struct window *window) {
+    if (brush->kind != BRUSH_CAPSULE)
+        return COVERS_SOME;
+    const int32_t *low = window->known.low, *high = window->known.high;
+    double x = brush->b[0] - brush->a[0], y = brush->b[1] - brush->a[1];
+    double middle_x = (low[0] + high[0]) / 2.0 - brush->a[0];
+    double middle_y = (low[1] + high[1]) / 2.0 - brush->a[1];
+    double along = middle_x * x + middle_y * y;
+    along = along > 0 ? within(along / (x * x + y * y), 0, 1) : 0;
+    middle_x -= along * x, middle_y -= along * y;
+    double outside = sqrt(middle_x * middle_x + middle_y * middle_y) - brush->radius;
+    double width = high[0] - low[0], height = high[1] - low[1];
+    if (4 * outside * outside <= width * width + height * height)
+        return COVERS_SOME;
+    return outside > 0 ? COVERS_NONE : COVERS_ALL;
 }
 
 bool brush_touches(struct job *job, const struct brush *brush, const struct window *window) {
-    struct window unchanged = *window;
-    return any_stroke(job, brush, &unchanged, 0, stop);
+    enum cover cover = cover_of(brush, window);
+    if (cover != COVERS_SOME)
+        return cover == COVERS_ALL;
+    struct arena_mark mark = arena_mark(job->arena);
+    struct scan scan;
+    start_scan(job, &scan, brush, window, 0);
+    bool found = false;
+    for (int32_t line = scan.lines.first; !found && line < scan.lines.end; line++) {
+        size_t count;
+        const double *ends = scan_line(job, &scan, line, &count);
+        for (size_t i = 0; i + 1 < count; i += 2) {
+            struct cell_run run =
+                centres_between(ends[i], ends[i + 1], scan.cells.first, scan.cells.end);
+            found |= run.first < run.end;
+        }
+    }
+    arena_rewind(job->arena, mark);
+    return found;
 }
 
-// Moves the crossing at one end of a stroke, between cell `before` and the next, to the brush's
-// border. Where the brush only adds to what was there, the crossing does not move back.
-static void move_crossing(const struct brush *brush, struct window *window,
-                          const struct stroke *stroke, size_t last) {
-    size_t axis = stroke->axis;
-    int32_t after = last ? stroke->cells.end : stroke->cells.first;
-    if (after == (last ? window->known.high : window->known.low)[axis])
-        return;
-    ptrdiff_t before = axis ? window_index(window, stroke->line, after - 1)
-                            : window_index(window, after - 1, stroke->line);
+// Moves the crossing between cell `after` of a line and the one before it to `end`, where a span
+// starts or, if `last`, stops. Where the brush only adds to what was there, it does not move back.
+static inline void move_crossing(const struct scan *scan, struct window *window, int32_t line,
+                                 int32_t after, double end, bool last) {
+    size_t axis = scan->axis;
+    ptrdiff_t before =
+        axis ? window_index(window, line, after - 1) : window_index(window, after - 1, line);
     const uint8_t cells[2] = {window->cells[before],
                               window->cells[before + (axis ? window->stride : 1)]};
-    uint8_t inner = cells[!last], outer = cells[last];
-    bool adds =
-        inner != outer && (inner == brush->material || (outer == DUG && brush->material != DUG));
-    int32_t shift = floor_within((stroke->ends[last] - after) * SUBCELLS + 0.5, -FURTHEST_SHIFT,
-                                 FURTHEST_SHIFT);
+    uint8_t inner = cells[!last], outer = cells[last], material = scan->brush->material;
+    bool adds = inner != outer && (inner == material || (outer == DUG && material != DUG));
+    int32_t shift = floor_within((end - after) * SUBCELLS + 0.5, -FURTHEST_SHIFT, FURTHEST_SHIFT);
     int8_t *crossing = &window->crossings[axis][before];
     if (!adds || (last ? shift > *crossing : shift < *crossing))
         *crossing = (int8_t)shift;
 }
 
-static bool paint(const struct brush *brush, struct window *window, const struct stroke *stroke) {
-    for (size_t last = 0; window->map->smooth && last < 2; last++)
-        move_crossing(brush, window, stroke, last);
-    if (stroke->axis == 0)
-        memset(window->cells + window_index(window, stroke->cells.first, stroke->line),
-               brush->material, (size_t)(stroke->cells.end - stroke->cells.first));
-    return false;
+// Lines along Y only move crossings.
+static void paint_lines(struct job *job, const struct brush *brush, struct window *window,
+                        size_t axis) {
+    struct scan scan;
+    start_scan(job, &scan, brush, window, axis);
+    bool smooth = window->map->smooth;
+    for (int32_t line = scan.lines.first; line < scan.lines.end; line++) {
+        size_t count;
+        const double *ends = scan_line(job, &scan, line, &count);
+        for (size_t i = 0; i + 1 < count; i += 2) {
+            struct cell_run run =
+                centres_between(ends[i], ends[i + 1], scan.cells.first, scan.cells.end);
+            if (run.first >= run.end)
+                continue;
+            if (smooth && run.first > scan.cells.first)
+                move_crossing(&scan, window, line, run.first, ends[i], false);
+            if (smooth && run.end < scan.cells.end)
+                move_crossing(&scan, window, line, run.end, ends[i + 1], true);
+            if (axis == 0)
+                memset(window->cells + window_index(window, run.first, line), brush->material,
+                       (size_t)(run.end - run.first));
+        }
+    }
+    if (scan.lines.end - scan.lines.first > 256)
+        job_poll(job);
 }
 
 void brush_paint(struct job *job, const struct brush *brush, struct window *window) {
+    enum cover cover = cover_of(brush, window);
+    if (cover == COVERS_ALL)
+        memset(window->cells, brush->material, window_area(window));
+    if (cover != COVERS_SOME)
+        return;
+    struct arena_mark mark = arena_mark(job->arena);
     // Columns go first, while the cells are as they were.
     if (window->map->smooth)
-        any_stroke(job, brush, window, 1, paint);
-    any_stroke(job, brush, window, 0, paint);
+        paint_lines(job, brush, window, 1);
+    paint_lines(job, brush, window, 0);
+    arena_rewind(job->arena, mark);
 }

@@ -21,17 +21,6 @@ struct builder {
     struct map_faces faces;
 };
 
-static inline size_t lowest_bit(uint64_t bits) {
-    return (size_t)__builtin_ctzll(bits);
-}
-
-// The builtin is a call to the C runtime unless the instruction set has it.
-static inline uint32_t bit_count(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555;
-    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-}
-
 static inline uint32_t point_at(const struct builder *b, size_t x, size_t y) {
     size_t word = y * b->words + x / 64;
     return b->ranks[word] + bit_count(b->marks[word] & ((1ULL << x % 64) - 1));
@@ -61,10 +50,10 @@ static inline void add_wall(struct map_faces *faces, uint32_t from, uint32_t to,
 }
 
 static inline bool is_on_border(const struct builder *b, struct rectangle r, size_t side) {
-    return side == 0   ? r.y == 0
-           : side == 1 ? r.x + r.width == b->width
-           : side == 2 ? r.y + r.height == b->height
-                       : r.x == 0;
+    return side == 0   ? r.low[1] == 0
+           : side == 1 ? r.high[0] == b->width
+           : side == 2 ? r.high[1] == b->height
+                       : r.low[0] == 0;
 }
 
 // Makes a wall, a seam or nothing of a step along a side of something solid.

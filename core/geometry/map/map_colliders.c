@@ -78,17 +78,13 @@ static void add_ghosts(const struct window *window, const struct outline *outlin
     }
 }
 
-// Materials play no part in these rectangles.
 static void add_block_pieces(struct job *job, const struct window *window,
                              const struct map_frame *frame, meshd_mesh *mesh) {
     const int32_t *low = window->own.low, *high = window->own.high;
     size_t width = (size_t)(high[0] - low[0]), height = (size_t)(high[1] - low[1]);
-    uint8_t *solid = NEW(job, uint8_t, width * height);
-    for (size_t y = 0; y < height; y++)
-        job->kernels->map->solid_cells(
-            solid + y * width, window->cells + window_index(window, low[0], low[1] + (int32_t)y),
-            width);
-    struct rectangles found = rectangles_of_bytes(job, solid, width, height, width, false);
+    struct rectangles found =
+        rectangles_of_bytes(job, window->cells + window_index(window, low[0], low[1]), width,
+                            height, (size_t)window->stride, COVER_SOLID);
     mesh->pieces = NEW(job, meshd_outline, found.count);
     mesh->piece_count = (uint32_t)found.count;
     float *out = NEW(job, float, 8 * found.count);
@@ -96,10 +92,10 @@ static void add_block_pieces(struct job *job, const struct window *window,
         struct rectangle r = found.items[i];
         mesh->pieces[i] = (meshd_outline){out, 4, .closed = true};
         for (size_t k = 0; k < 4; k++, out += 2)
-            place_point(
-                out, frame,
-                lattice_point(window->map, (int32_t[]){low[0] + r.x + corner_x(k) * r.width,
-                                                       low[1] + r.y + corner_y(k) * r.height}));
+            place_point(out, frame,
+                        lattice_point(window->map,
+                                      (int32_t[]){low[0] + (corner_x(k) ? r.high : r.low)[0],
+                                                  low[1] + (corner_y(k) ? r.high : r.low)[1]}));
     }
 }
 

@@ -2,11 +2,10 @@
 #include "core/geometry/map/map_edits.h"
 
 #include "core/base/decimal.h"
+#include "core/geometry/spans.h"
 
-#include <math.h>
-
-// Settles a centre that lies on a shape's border, whatever rounding did to it: round shapes cover
-// it, and others do on their lower and left sides only.
+// Settles a centre that lies on a straight border, whatever rounding did to it: a shape covers it
+// on its lower and left sides only.
 #define NUDGE_X 1e-6
 #define NUDGE_Y 0.7654321e-6
 
@@ -105,7 +104,8 @@ static void measure(double out[2], const double world[2], struct ruler ruler, bo
 
 static struct brush capsule_brush(const double from[2], const double to[2], float radius,
                                   struct ruler ruler) {
-    struct brush brush = {BRUSH_CAPSULE, .radius = as_typed(radius) / ruler.cell_size + NUDGE_X};
+    struct brush brush = {BRUSH_CAPSULE,
+                          .radius = as_typed(radius) / ruler.cell_size + RADIUS_NUDGE};
     measure(brush.a, from, ruler, false);
     measure(brush.b, to, ruler, false);
     return brush;
@@ -114,13 +114,15 @@ static struct brush capsule_brush(const double from[2], const double to[2], floa
 // `a` and `b` are the corners of its bounds.
 static struct brush polygon_brush(struct job *job, const struct ring_list *rings,
                                   struct ruler ruler) {
-    struct brush brush = {BRUSH_POLYGON, {INFINITY, INFINITY}, {-INFINITY, -INFINITY}, 0, *rings};
-    double *points = brush.rings.points = NEW(job, double, 2 * rings->point_count);
+    struct brush brush = {BRUSH_POLYGON, {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    struct ring_list *measured = job_copy(job, rings, 1, sizeof *rings);
+    double *points = measured->points = NEW(job, double, 2 * rings->point_count);
+    brush.rings = measured;
     for (size_t i = 0; i < 2 * rings->point_count; i += 2) {
         measure(points + i, rings->points + i, ruler, true);
         for (size_t axis = 0; axis < 2; axis++) {
-            brush.a[axis] = fmin(brush.a[axis], points[i + axis]);
-            brush.b[axis] = fmax(brush.b[axis], points[i + axis]);
+            brush.a[axis] = within(brush.a[axis], -INFINITY, points[i + axis]);
+            brush.b[axis] = within(brush.b[axis], points[i + axis], INFINITY);
         }
     }
     return brush;
@@ -150,24 +152,10 @@ static struct brush shape_brush(struct job *job, struct typed shape, struct rule
     return brush;
 }
 
-struct brush brush_of_edit(struct job *job, const struct map_edit *edit, const struct map *map,
-                           double cell_size, const int32_t offset[2]) {
-    struct brush brush = shape_brush(job, edit->shape, (struct ruler){cell_size, offset});
-    brush.material = edit->material;
-    for (size_t axis = 0; axis < 2; axis++) {
-        struct cell_run run = centres_between(fmin(brush.a[axis], brush.b[axis]) - brush.radius,
-                                              fmax(brush.a[axis], brush.b[axis]) + brush.radius,
-                                              -map->apron, map->size[axis] + map->apron);
-        brush.box.low[axis] = run.first;
-        brush.box.high[axis] = run.end;
-    }
-    return brush;
-}
-
-struct cell_box brush_chunks(const struct brush *brush, const struct map *map) {
+static struct cell_box chunks_near(const struct cell_box *box, const struct map *map) {
     struct cell_box chunks;
     for (size_t axis = 0; axis < 2; axis++) {
-        int32_t low = brush->box.low[axis], high = brush->box.high[axis];
+        int32_t low = box->low[axis], high = box->high[axis];
         if (low >= high)
             return (struct cell_box){0};
         int32_t last = map->size[axis] - 1, step = map->chunk_size[axis];
@@ -175,6 +163,22 @@ struct cell_box brush_chunks(const struct brush *brush, const struct map *map) {
         chunks.high[axis] = clamped(high - 1 + reach_below(map), 0, last) / step + 1;
     }
     return chunks;
+}
+
+struct brush brush_of_edit(struct job *job, const struct map_edit *edit, const struct map *map,
+                           double cell_size, const int32_t offset[2]) {
+    struct brush brush = shape_brush(job, edit->shape, (struct ruler){cell_size, offset});
+    brush.material = edit->material;
+    for (size_t axis = 0; axis < 2; axis++) {
+        double a = brush.a[axis], b = brush.b[axis];
+        struct cell_run run =
+            centres_between((a < b ? a : b) - brush.radius, (a > b ? a : b) + brush.radius,
+                            -map->apron, map->size[axis] + map->apron);
+        brush.box.low[axis] = run.first;
+        brush.box.high[axis] = run.end;
+    }
+    brush.chunks = chunks_near(&brush.box, map);
+    return brush;
 }
 
 // How many rows and columns the edges of a polygon cross, if all of it is on the map.
@@ -188,18 +192,20 @@ static double polygon_travel(const struct ring_list *rings) {
 }
 
 double brush_effort(const struct brush *brush, const struct map *map) {
-    struct cell_box chunks = brush_chunks(brush, map);
     double counts[2], sides[2];
     for (size_t axis = 0; axis < 2; axis++) {
-        counts[axis] = chunks.high[axis] - chunks.low[axis];
-        sides[axis] = fmin(brush->box.high[axis] - brush->box.low[axis],
-                           map->chunk_size[axis] + reach_below(map) + REACH_ABOVE);
+        counts[axis] = brush->chunks.high[axis] - brush->chunks.low[axis];
+        sides[axis] = clamped(brush->box.high[axis] - brush->box.low[axis], 0,
+                              map->chunk_size[axis] + reach_below(map) + REACH_ABOVE);
     }
     double windows = counts[0] * counts[1];
     double lines = windows * (sides[1] + (map->smooth ? sides[0] : 0));
-    double edge_tests = lines * (double)brush->rings.point_count;
-    // Each chunk along a line sorts all of that line's crossings.
-    double crossings = fmin(edge_tests, polygon_travel(&brush->rings) * fmax(counts[0], counts[1]));
-    return windows * (200 + sides[0] * sides[1] / 16) + 20 * lines + 2 * edge_tests +
-           100 * crossings;
+    double effort = windows * (200 + sides[0] * sides[1] / 16) + 20 * lines;
+    if (!brush->rings)
+        return effort;
+    // Each chunk looks at every point, and sorts all the crossings of the lines that pass it.
+    double points = (double)brush->rings->point_count;
+    double crossings =
+        fmin(lines * points, polygon_travel(brush->rings) * fmax(counts[0], counts[1]));
+    return effort + 10 * windows * points + 100 * crossings;
 }

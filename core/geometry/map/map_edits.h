@@ -17,25 +17,17 @@ enum brush_kind { BRUSH_BOX, BRUSH_CAPSULE, BRUSH_POLYGON };
 // An edit, measured in cells from the map's corner.
 struct brush {
     enum brush_kind kind;
-    double a[2], b[2], radius; // a box's corners, or a capsule's ends
-    struct ring_list rings;
-    struct cell_box box; // holds all that it covers of the map
+    double a[2], b[2], radius;     // a box's corners, or a capsule's ends
+    const struct ring_list *rings; // of a polygon
+    struct cell_box box;           // holds all that it covers of the map
+    struct cell_box chunks; // those whose windows the box overlaps, by their numbers along X and Y
     uint8_t material;
 };
-
-struct cell_run {
-    int32_t first, end;
-};
-
-// Those of the cells from `first` up to `end` whose centres lie between `low` and `high`.
-struct cell_run centres_between(double low, double high, int32_t first, int32_t end);
 
 // `offset` is the number of the map's first cell in the world.
 struct brush brush_of_edit(struct job *job, const struct map_edit *edit, const struct map *map,
                            double cell_size, const int32_t offset[2]);
 
-// The chunks whose windows the brush's box overlaps, by their numbers along X and Y.
-struct cell_box brush_chunks(const struct brush *brush, const struct map *map);
 // Roughly the nanoseconds that painting takes, in all chunks.
 double brush_effort(const struct brush *brush, const struct map *map);
 

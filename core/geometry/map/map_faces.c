@@ -14,27 +14,27 @@ static uint8_t material_at(const struct builder *b, ptrdiff_t x, ptrdiff_t y) {
 }
 
 static struct rectangles smooth_rectangles(struct builder *b, size_t *mixed_count) {
-    struct rectangle_masks masks = rectangle_masks_new(b->job, b->width, b->height);
-    size_t words = masks.words, runs = 0;
+    size_t words = mask_words(b->width);
+    uint64_t *ones = NEW(b->job, uint64_t, words);
     // Neighbours share corners, so those of one material have the same.
-    memset(masks.like_left, 0xff, words * b->height * sizeof(uint64_t));
-    masks.like_above = masks.like_left;
-    b->even = masks.cells;
+    memset(ones, 0xff, words * sizeof *ones);
+    b->even = NEW(b->job, uint64_t, words * b->height);
     for (size_t y = 0; y < b->height; y++) {
         const uint8_t *row =
             b->window->cells + window_index(b->window, b->x - 1, b->y - 1 + (int32_t)y);
         uint64_t *even = b->even + y * words;
         b->job->kernels->map->even_squares(even, row, row + b->window->stride, b->width);
         for (size_t word = 0; word < words; word++) {
-            runs += bit_count(even[word] & ~(even[word] << 1));
             *mixed_count += bit_count(mixed_squares(b, word, y));
         }
     }
     job_poll(b->job);
-    struct rectangles found = {NEW(b->job, struct rectangle, runs)};
-    size_t count = rectangles_merge(&masks, found.items);
+    struct rectangles found = rectangles_of_masks(
+        b->job, &(struct rectangle_masks){b->even, ones, ones, words, b->height});
+    size_t count = found.count;
+    found.count = 0;
     for (const struct rectangle *r = found.items; r < found.items + count; r++)
-        if (b->back_wall || material_at(b, r->x, r->y) != DUG)
+        if (b->back_wall || material_at(b, r->low[0], r->low[1]) != DUG)
             found.items[found.count++] = *r;
     return found;
 }
@@ -112,7 +112,7 @@ static size_t mark_above(const struct builder *b, size_t x, size_t y) {
 // Lists a rectangle's points counter-clockwise, the first again at the end. The points along a
 // row have consecutive numbers.
 static void list_ring(struct builder *b, struct rectangle r, size_t starts[5]) {
-    size_t left = r.x, right = left + r.width, bottom = r.y, top = bottom + r.height, count = 0;
+    size_t left = r.low[0], right = r.high[0], bottom = r.low[1], top = r.high[1], count = 0;
     uint32_t *ring = b->ring;
     starts[0] = 0;
     for (uint32_t point = point_at(b, left, bottom), end = point_at(b, right, bottom);
@@ -136,7 +136,7 @@ static void list_ring(struct builder *b, struct rectangle r, size_t starts[5]) {
 }
 
 static void add_rectangle(struct builder *b, struct rectangle r) {
-    uint8_t material = material_at(b, r.x, r.y);
+    uint8_t material = material_at(b, r.low[0], r.low[1]);
     const uint32_t *ring = b->ring;
     size_t starts[5];
     list_ring(b, r, starts);
@@ -189,7 +189,8 @@ struct map_faces map_faces(struct job *job, const struct window *window,
         window->map->smooth
             ? smooth_rectangles(&b, &mixed)
             : rectangles_of_bytes(job, window->cells + window_index(window, b.x, b.y), b.width,
-                                  b.height, (size_t)window->stride, b.back_wall);
+                                  b.height, (size_t)window->stride,
+                                  b.back_wall ? COVER_ALL : COVER_MATERIALS);
     size_t at_least = 2 * rectangles.count + mixed;
     job_limit_triangles(job, at_least);
 
@@ -197,7 +198,7 @@ struct map_faces map_faces(struct job *job, const struct window *window,
     b.marks = NEW_ZEROED(job, uint64_t, (b.height + 1) * b.words);
     for (const struct rectangle *r = rectangles.items; r < rectangles.items + rectangles.count; r++)
         for (size_t k = 0; k < 4; k++)
-            mark(&b, r->x + (k & 1) * r->width, r->y + (k >> 1) * r->height);
+            mark(&b, (k & 1 ? r->high : r->low)[0], (k >> 1 ? r->high : r->low)[1]);
     mark_border(&b, style->stitch);
     if (mixed)
         mark_mixed_squares(&b);

@@ -1,5 +1,6 @@
 // Front, walls, back and rear, in that order, each with a submesh for each material.
 #include "core/geometry/map/map.h"
+#include "core/kernels/cells.h"
 #include "core/kernels/vertex.h"
 #include "core/mesh/mesh.h"
 
@@ -13,7 +14,7 @@ struct groups {
 
 static void count_groups(struct job *job, struct groups *groups, const uint8_t *materials,
                          size_t count) {
-    groups->count = (size_t)job->kernels->map->highest_cell(materials, count) + 1;
+    groups->count = (size_t)job->kernels->cells->highest(materials, count) + 1;
     memset(groups->starts, 0, (groups->count + 1) * sizeof *groups->starts);
     for (size_t i = 0; i < count; i++)
         groups->starts[materials[i] + 1]++;

@@ -1,6 +1,7 @@
 #include "core/geometry/map/map_source.h"
 
 #include "core/geometry/png.h"
+#include "core/kernels/image.h"
 #include "core/kernels/map.h"
 
 #include <math.h>
@@ -42,6 +43,7 @@ struct picture {
     struct job *job;
     uint8_t *cells;
     size_t width, height;
+    const size_t *rows;
     enum solid_pixels solid;
     float colors[MOST_MATERIALS][3];
     size_t color_count;
@@ -58,46 +60,35 @@ static double srgb_from_linear(double value) {
     return 1.055 * root - 0.055;
 }
 
-static uint8_t nearest_material(const struct picture *picture, const uint16_t *pixel) {
-    size_t nearest = 1;
-    float least = INFINITY;
-    for (size_t m = 1; m < picture->color_count; m++) {
-        float distance = 0;
-        for (size_t k = 0; k < 3; k++)
-            distance += (picture->colors[m][k] - pixel[k]) * (picture->colors[m][k] - pixel[k]);
-        if (distance < least)
-            least = distance, nearest = m;
-    }
-    return (uint8_t)nearest;
-}
-
-static void read_row(void *data, size_t y, const uint16_t *pixels) {
-    struct picture *picture = data;
-    uint8_t *cells = picture->cells + (picture->height - 1 - y) * picture->width;
-    picture->job->kernels->map->pixel_cells(
-        cells, pixels, picture->width, picture->solid != SOLID_DARK, picture->solid != SOLID_LIGHT);
+static void read_row(void *data, size_t from_top, const uint16_t *pixels) {
+    const struct picture *picture = data;
+    const struct image_kernels *kernels = picture->job->kernels->image;
+    size_t y = picture->height - 1 - from_top;
+    if (y < picture->rows[0] || y >= picture->rows[1])
+        return;
+    uint8_t *cells = picture->cells + y * picture->width;
+    kernels->solid_cells(cells, pixels, picture->width, picture->solid != SOLID_DARK,
+                         picture->solid != SOLID_LIGHT);
     if (picture->color_count <= 2)
         return;
     job_poll(picture->job);
-    for (size_t x = 0; x < picture->width; x++) {
-        const uint16_t *pixel = pixels + 4 * x;
-        bool repeats = x && !memcmp(pixel, pixel - 4, 4 * sizeof *pixel);
-        if (cells[x])
-            cells[x] = repeats ? cells[x - 1] : nearest_material(picture, pixel);
-    }
+    kernels->nearest_colors(cells, pixels, picture->width, picture->colors, picture->color_count);
 }
 
 const uint8_t *cells_of_image(struct job *job, const struct array *image, enum solid_pixels solid,
-                              const struct array *palette) {
+                              const struct array *palette, const size_t rows[2]) {
     struct png_info info = png_inspect(job, image, "image");
-    struct picture picture = {job,        NEW(job, uint8_t, (size_t)info.width * info.height),
-                              info.width, info.height,
-                              solid,      .color_count = palette->count};
-    meshd_result painted;
-    palette_to_materials(job, palette, 1, &painted);
+    struct picture picture = {job,
+                              NEW(job, uint8_t, (size_t)info.width * info.height),
+                              info.width,
+                              info.height,
+                              rows,
+                              solid,
+                              .color_count = palette->count};
+    const struct swatch *swatches = palette->data;
     for (size_t m = 0; m < palette->count; m++)
         for (size_t k = 0; k < 3; k++)
-            picture.colors[m][k] = (float)(65535 * srgb_from_linear(painted.materials[m].color[k]));
+            picture.colors[m][k] = (float)(65535 * srgb_from_linear(swatches[m].color[k]));
     png_read(job, image, "image", read_row, &picture);
     return picture.cells;
 }

@@ -77,7 +77,7 @@ static void read_square(struct builder *b, size_t x, size_t y, uint32_t *tops,
                         struct square *square) {
     int32_t map_x = b->x + (int32_t)x, map_y = b->y + (int32_t)y;
     uint32_t below = point_at(b, x, y), above = point_at(b, x, y + 1);
-    *square = (struct square){{(uint16_t)x, (uint16_t)y, 1, 1},
+    *square = (struct square){{{(uint16_t)x, (uint16_t)y}, {(uint16_t)(x + 1), (uint16_t)(y + 1)}},
                               .corners = {below, below + 1, above + 1, above},
                               .crossings = {tops[x], 0, 0, square->crossings[1]}};
     for (size_t k = 0; k < 4; k++)

@@ -23,10 +23,14 @@ static size_t with_reach(const struct window *window, size_t axis) {
            (size_t)(reach_below(window->map) + REACH_ABOVE);
 }
 
+size_t window_area(const struct window *window) {
+    return with_reach(window, 0) * with_reach(window, 1);
+}
+
 void window_load(struct job *job, struct window *window) {
     const struct map *map = window->map;
     const struct cell_box *known = &window->known;
-    size_t area = with_reach(window, 0) * with_reach(window, 1);
+    size_t area = window_area(window);
     window->stride = (ptrdiff_t)with_reach(window, 0);
     window->first = window->own.low[0] - reach_below(map) +
                     (window->own.low[1] - reach_below(map)) * window->stride;

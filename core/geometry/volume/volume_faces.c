@@ -1,223 +1,251 @@
 // Finds the faces that show, 64 at a time, and merges them layer by layer.
-#include "core/geometry/volume/occlusion.h"
-#include "core/geometry/volume/volume.h"
+#include "core/geometry/volume/volume_masks.h"
 
 #include <string.h>
 
-enum { SOLID, OPAQUE, LIKE, MASKS = LIKE + 3 }; // LIKE + axis: equal to the cell before it
-enum { CELLS_WORTH_THREADS = 1 << 21 };
-enum { STAGGER = 72 }; // words between masks, so that they fall in different sets of the cache
-
-// The volume's masks as layers along one axis. The strides are in words.
-struct view {
-    uint64_t *masks[MASKS];
-    size_t words, row_stride, layer_stride;
-};
+enum { CELLS_WORTH_THREADS = 1 << 21, STEPS_BETWEEN_POLLS = 1 << 16, NARROW = 16 };
 
 struct search {
     const struct volume *volume;
     const struct face_rules *rules;
     struct view views[3];
-    uint64_t *zeros; // a row of them
     struct volume_faces found;
 };
 
-// Takes the apron's cells out of one layer's mask.
-static void clear_apron(uint64_t *mask, const size_t size[3], size_t words) {
-    memset(mask, 0, words * sizeof *mask);
-    memset(mask + (size[1] - 1) * words, 0, words * sizeof *mask);
-    for (uint64_t *row = mask; row < mask + size[1] * words; row += words) {
-        row[0] &= ~1ull;
-        row[words - 1] &= ~(1ull << (size[0] - 1) % 64);
-    }
+// What the search in one direction reuses from layer to layer. Each mask is one layer.
+struct layer_work {
+    const struct view *view;
+    const struct voxel_kernels *kernels;
+    struct mask_rows none, all;
+    struct mask_rows own;             // all but the apron
+    uint64_t *faces;                  // that show
+    uint64_t *like_left, *like_above; // where the rules are stricter than the view's
+    uint64_t *doubled;                // the faces that have another on their back
+    struct occlusion occlusion;
+};
+
+// Zeros, with a row and a word more on either side.
+static uint64_t *new_layer(struct job *job, const struct view *view) {
+    size_t margin = (view->words + 8) & ~(size_t)7; // keeps the alignment
+    return NEW_ZEROED(job, uint64_t, view->words * view->height + 2 * margin) + margin;
 }
 
-static struct view view_along_z(struct job *job, const struct volume *volume,
-                                const struct face_rules *rules) {
-    const size_t *size = volume->size, words = mask_words(size[0]), layer = words * size[1];
-    struct view view = {.words = words, .row_stride = words, .layer_stride = layer};
-    bool all_opaque = !volume->apron && !rules->transparent_count;
-    for (size_t i = 0; i < MASKS; i++)
-        view.masks[i] = i == OPAQUE && all_opaque ? view.masks[SOLID]
-                                                  : NEW(job, uint64_t, layer * size[2] + STAGGER);
-    struct cell_rows rows = {volume->cells, volume_cell_count(volume), 0, size[0], size[1],
-                             size[0]};
-    for (size_t z = 0, at = 0; z < size[2]; z++, at += layer) {
-        if (z % 16 == 0 || layer > 4096)
-            job_poll(job);
-        uint64_t *solid = view.masks[SOLID] + at, *opaque = view.masks[OPAQUE] + at;
-        job->kernels->voxel->classify(&(struct cell_masks){solid, view.masks[LIKE] + at,
-                                                           view.masks[LIKE + 1] + at,
-                                                           view.masks[LIKE + 2] + at},
-                                      &rows);
-        if (!all_opaque)
-            memcpy(opaque, solid, layer * sizeof *solid);
-        job->kernels->voxel->clear_materials(opaque, &rows, rules->transparent,
-                                             rules->transparent_count);
-        if (volume->apron && (z == 0 || z == size[2] - 1))
-            memset(solid, 0, layer * sizeof *solid);
-        else if (volume->apron)
-            clear_apron(solid, size, words);
-        rows.behind = size[0] * size[1];
-        rows.first += rows.behind;
+// A layer with the bits of all cells but an outer `ring`.
+static struct mask_rows new_filled_layer(struct job *job, const struct view *view, size_t width,
+                                         size_t ring) {
+    uint64_t *mask = new_layer(job, view);
+    for (size_t i = 0; 64 * i < width - ring; i++) {
+        uint64_t word = low_bits(width - ring - 64 * i) & ~low_bits(i ? 0 : ring);
+        for (size_t y = ring; y < view->height - ring; y++)
+            mask[y * view->words + i] = word;
     }
-    return view;
+    return (struct mask_rows){mask, view->words};
 }
 
-static struct view view_along_x(struct job *job, const struct search *search) {
-    const size_t *size = search->volume->size;
-    const struct view *from = &search->views[2];
-    const size_t strides[3] = {0, from->row_stride, from->layer_stride};
-    struct plane_axes axes = plane_axes(size, 0);
-    size_t words = mask_words(size[axes.x]);
-    struct view view = {.words = words, .row_stride = words, .layer_stride = words * size[axes.y]};
-    for (size_t i = 0; i < MASKS; i++) {
-        if (i == OPAQUE && from->masks[OPAQUE] == from->masks[SOLID]) {
-            view.masks[i] = view.masks[SOLID];
-        } else if (i == LIKE ? search->rules->transparent_count
-                             : i < LIKE || search->rules->merge) {
-            job_poll(job);
-            view.masks[i] = NEW(job, uint64_t, view.layer_stride * size[0] + STAGGER);
-            job->kernels->voxel->transpose(
-                &(struct bit_matrices){view.masks[i], size[0], view.layer_stride, words},
-                &(struct bit_matrices){from->masks[i], size[axes.x], strides[axes.x],
-                                       strides[axes.y]},
-                size[axes.y]);
-        }
-    }
-    return view;
+static struct occlusion new_occlusion(struct job *job, const struct view *view) {
+    size_t count = view->words * view->height;
+    struct occlusion occlusion = {view->words,
+                                  view->height,
+                                  new_layer(job, view),
+                                  new_layer(job, view),
+                                  {new_layer(job, view), new_layer(job, view)},
+                                  NEW(job, uint64_t, SHADE_MASKS * count)};
+    for (size_t row = 0; row < count; row += view->words)
+        for (size_t i = 1; i < view->words; i++)
+            occlusion.follows[row + i] = 1;
+    return occlusion;
 }
 
-static struct mask_rows layer_rows(const struct search *search, size_t normal, size_t mask,
-                                   size_t layer, bool wanted) {
+static struct layer_work new_layer_work(struct job *job, const struct search *search,
+                                        size_t normal) {
     const struct view *view = &search->views[normal];
-    if (!wanted)
-        return (struct mask_rows){search->zeros, 0};
-    return (struct mask_rows){view->masks[mask] + layer * view->layer_stride, view->row_stride};
+    const struct face_rules *rules = search->rules;
+    size_t width = search->volume->size[view->x_axis], apron = search->volume->apron;
+    struct layer_work work = {view, job->kernels->voxel, .faces = new_layer(job, view)};
+    work.none = (struct mask_rows){new_layer(job, view), view->words};
+    work.own = work.all = new_filled_layer(job, view, width, apron);
+    if (rules->ao || (rules->watertight && rules->transparent_count)) {
+        work.all = new_filled_layer(job, view, width, 0);
+        work.like_left = new_layer(job, view);
+        work.like_above = new_layer(job, view);
+    }
+    if (rules->ao) {
+        work.doubled = new_layer(job, view);
+        work.occlusion = new_occlusion(job, view);
+    }
+    return work;
 }
 
-static struct face_rows face_rows(const struct search *search, size_t normal, size_t layer,
-                                  size_t front) {
-    const size_t *size = search->volume->size;
-    struct plane_axes axes = plane_axes(size, normal);
-    bool inside = front < size[normal];
-    return (struct face_rows){
-        .solid = layer_rows(search, normal, SOLID, layer, true),
-        .covers = {layer_rows(search, normal, OPAQUE, front, inside),
-                   layer_rows(search, normal, LIKE + normal, larger(layer, front),
-                              inside && search->rules->transparent_count)},
-        .words = search->views[normal].words,
-        .height = size[axes.y]};
+static bool select_bits(const struct layer_work *work, uint64_t *out, struct mask_rows in,
+                        struct mask_rows also_in, struct mask_rows not_in) {
+    return work->kernels->select(
+        out, &(struct selection){in, also_in, not_in, work->view->words, work->view->height});
 }
 
-// Points the masks at the rules for joining cells of this layer.
-static void set_likeness(const struct search *search, size_t normal, size_t layer,
-                         struct rectangle_masks *masks) {
-    struct plane_axes axes = plane_axes(search->volume->size, normal);
-    struct mask_rows left = layer_rows(search, normal, LIKE + axes.x, layer, search->rules->merge);
-    masks->like_left = left.words;
-    masks->like_above =
-        layer_rows(search, normal, LIKE + axes.y, layer, search->rules->merge).words;
-    masks->like_stride = left.stride;
+// A layer of cells, and the one that its faces look at.
+struct layer_pair {
+    size_t normal, layer, front;
+    bool has_front;
+};
+
+// Returns whether there is one.
+static bool find_faces(const struct layer_work *work, const struct face_rules *rules,
+                       struct layer_pair at) {
+    const struct view *view = work->view;
+    if (!select_bits(work, work->faces, work->own, view_layer(view, SOLID, at.layer),
+                     at.has_front ? view_layer(view, OPAQUE, at.front) : work->none))
+        return false;
+    if (!at.has_front || !rules->transparent_count)
+        return true;
+    return select_bits(work, work->faces, work->own, (struct mask_rows){work->faces, view->words},
+                       view_layer(view, LIKE + at.normal, larger(at.layer, at.front)));
 }
 
-// Moves them into `own`, joining only what the cells of `other_layer` would join too.
-static void narrow_likeness(const struct search *search, size_t normal, size_t other_layer,
-                            struct rectangle_masks *masks, const struct rectangle_masks *own) {
-    struct rectangle_masks other = *masks;
-    set_likeness(search, normal, other_layer, &other);
-    for (size_t y = 0, at = 0; y < other.height; y++)
-        for (size_t from = y * other.like_stride; from < y * other.like_stride + other.words;
-             from++, at++) {
-            own->like_left[at] = masks->like_left[from] & other.like_left[from];
-            own->like_above[at] = masks->like_above[from] & other.like_above[from];
-        }
-    *masks = *own;
+static void shade_faces(const struct layer_work *work, const uint64_t *faces,
+                        struct mask_rows in_front) {
+    select_bits(work, work->occlusion.in_front, in_front, work->all, work->none);
+    work->kernels->shade(&work->occlusion, faces, work->like_left, work->like_above);
 }
 
-static struct face_layer merge_layer(struct job *job, const struct volume *volume, size_t normal,
-                                     size_t layer, const struct rectangle_masks *masks, size_t most,
-                                     const struct occlusion *occlusion) {
-    size_t each = sizeof(struct rectangle) + (occlusion ? 2 : 1);
-    struct face_layer found = {job_alloc(job, most + SPARE_RECTANGLES, each),
-                               .layer = (uint32_t)layer};
-    found.count = (uint32_t)rectangles_merge(masks, found.rectangles);
-    arena_shrink(job->arena, found.rectangles, found.count * each);
-    found.materials = (uint8_t *)(found.rectangles + found.count);
+// The faces, and which of them may join.
+static struct rectangle_masks find_joins(const struct layer_work *work,
+                                         const struct face_rules *rules, struct layer_pair at) {
+    const struct view *view = work->view;
+    size_t along = LIKE + view->x_axis, down = LIKE + view->y_axis;
+    struct mask_rows left = rules->merge ? view_layer(view, along, at.layer) : work->none;
+    struct mask_rows above = rules->merge ? view_layer(view, down, at.layer) : work->none;
+    bool under_glass = rules->watertight && rules->transparent_count && at.has_front;
+    if (!under_glass && !rules->ao)
+        return (struct rectangle_masks){work->faces, left.words,   above.words,
+                                        view->words, view->height, left.stride};
+
+    // To be watertight, glass must stand on the sides of the faces under it.
+    select_bits(work, work->like_left, left,
+                under_glass ? view_layer(view, along, at.front) : work->all, work->none);
+    select_bits(work, work->like_above, above,
+                under_glass ? view_layer(view, down, at.front) : work->all, work->none);
+    // Where two glasses touch, both faces must be cut alike, so each heeds the other's shades too.
+    if (under_glass && rules->ao) {
+        struct mask_rows opaque = view_layer(view, OPAQUE, at.layer);
+        if (select_bits(work, work->doubled, (struct mask_rows){work->faces, view->words},
+                        view_layer(view, SOLID, at.front), opaque))
+            shade_faces(work, work->doubled, opaque);
+    }
+    if (rules->ao)
+        shade_faces(work, work->faces,
+                    at.has_front ? view_layer(view, OPAQUE, at.front) : work->none);
+    return (struct rectangle_masks){work->faces, work->like_left, work->like_above,
+                                    view->words, view->height,    view->words};
+}
+
+static struct face_layer merge_faces(struct job *job, const struct search *search,
+                                     const struct layer_work *work, struct layer_pair at) {
+    const struct volume *volume = search->volume;
+    struct rectangle_masks masks = find_joins(work, search->rules, at);
+    struct rectangles merged = rectangles_of_masks(job, &masks);
+    struct face_layer found = {merged.items, NEW(job, uint8_t, merged.count),
+                               .count = (uint32_t)merged.count, .layer = (uint32_t)at.layer};
     const size_t strides[3] = {1, volume->size[0], volume->size[0] * volume->size[1]};
-    struct plane_axes axes = plane_axes(volume->size, normal);
-    job->kernels->voxel->read_materials(found.materials, found.rectangles, found.count,
-                                        volume->cells + layer * strides[normal], strides[axes.x],
-                                        strides[axes.y]);
-    if (occlusion) {
-        found.shades = found.materials + found.count;
-        occlusion_read(occlusion, found.rectangles, found.count, found.shades);
+    if (search->rules->only_ones)
+        memset(found.materials, 1, merged.count);
+    else
+        work->kernels->read_materials(found.materials, merged.items, merged.count,
+                                      volume->cells + at.layer * strides[at.normal],
+                                      strides[work->view->x_axis], strides[work->view->y_axis]);
+    if (search->rules->ao) {
+        found.shades = NEW(job, uint8_t, merged.count);
+        work->kernels->read_shades(found.shades, merged.items, merged.count, &work->occlusion);
     }
     return found;
 }
 
 static void search_direction(struct job *job, void *data, size_t direction) {
     struct search *search = data;
-    const struct volume *volume = search->volume;
-    const struct face_rules *rules = search->rules;
-    size_t normal = direction / 2, depth = volume->size[normal], count = 0, uncounted = 0,
-           unpolled = 0;
-    struct plane_axes axes = plane_axes(volume->size, normal);
-    size_t width = volume->size[axes.x], height = volume->size[axes.y];
-    struct rectangle_masks own = rectangle_masks_new(job, width, height);
-    own.has_spare_room = true;
-    struct occlusion occlusion =
-        rules->ao ? occlusion_new(job, width, height) : (struct occlusion){0};
-    struct face_layer *layers = NEW(job, struct face_layer, depth);
-    for (size_t layer = volume->apron; layer < depth - volume->apron; layer++) {
-        if (unpolled > 1 << 16) {
+    size_t normal = direction / 2, depth = search->volume->size[normal];
+    size_t apron = search->volume->apron, uncounted = 0, unpolled = 0;
+    const struct layer_work work = new_layer_work(job, search, normal);
+    struct face_stack stack = {NEW(job, struct face_layer, depth), 0, work.view->x_axis};
+    for (size_t layer = apron; layer < depth - apron; layer++) {
+        size_t front = direction % 2 ? layer - 1 : layer + 1;
+        struct layer_pair at = {normal, layer, front, front < depth};
+        if (find_faces(&work, search->rules, at)) {
+            stack.layers[stack.layer_count] = merge_faces(job, search, &work, at);
+            uncounted += stack.layers[stack.layer_count++].count;
+        }
+        unpolled += work.view->words * work.view->height;
+        if (unpolled + uncounted > STEPS_BETWEEN_POLLS) {
             job_poll(job);
             job_limit_triangles(job, 2 * uncounted);
             unpolled = uncounted = 0;
         }
-        size_t front = direction % 2 ? layer - 1 : layer + 1;
-        struct face_rows rows = face_rows(search, normal, layer, front);
-        size_t most = job->kernels->voxel->visible_faces(own.cells, &rows);
-        unpolled += most + rows.words * height;
-        if (!most)
-            continue;
-        struct rectangle_masks masks = own;
-        set_likeness(search, normal, layer, &masks);
-        // Glass must stand on the sides of the faces under it, to be watertight.
-        bool under_glass = rules->watertight && rules->transparent_count && front < depth;
-        if (under_glass || rules->ao)
-            narrow_likeness(search, normal, under_glass ? front : layer, &masks, &own);
-        if (rules->ao)
-            occlusion_find(&occlusion, rows.covers[0], &masks);
-        layers[count] =
-            merge_layer(job, volume, normal, layer, &masks, most, rules->ao ? &occlusion : NULL);
-        uncounted += layers[count++].count;
     }
     job_limit_triangles(job, 2 * uncounted);
-    search->found.layers[direction] = layers;
-    search->found.layer_counts[direction] = count;
+    search->found.stacks[direction] = stack;
 }
 
-struct volume_faces volume_faces(struct job *job, const struct volume *volume,
-                                 const struct face_rules *rules) {
+static struct volume_faces search_volume(struct job *job, const struct volume *volume,
+                                         const struct face_rules *rules) {
     struct search search = {volume, rules};
-    search.views[1] = search.views[2] = view_along_z(job, volume, rules);
-    search.views[1].row_stride = search.views[2].layer_stride;
-    search.views[1].layer_stride = search.views[2].row_stride;
-    search.views[0] = view_along_x(job, &search);
-    search.zeros = NEW_ZEROED(job, uint64_t, larger(search.views[0].words, search.views[1].words));
+    volume_views(job, volume, rules, search.views);
     job_parallel(job, DIRECTIONS, volume_cell_count(volume) >= CELLS_WORTH_THREADS,
                  search_direction, &search);
     return search.found;
 }
 
-double volume_faces_memory(const size_t size[3]) {
-    double bytes = 0;
+// A row takes a word of each mask however short it is, so a volume that is narrow along x is
+// searched with its axes turned round: axis `first` becomes x, and the next one y.
+static size_t first_axis(const size_t size[3]) {
+    size_t longest = size[1] > size[2] ? 1 : 2;
+    return size[0] < NARROW && size[longest] >= 4 * size[0] ? longest : 0;
+}
+
+static struct volume turned_shape(const struct volume *volume, size_t first) {
+    const size_t *size = volume->size;
+    return (struct volume){
+        NULL, {size[first], size[(first + 1) % 3], size[(first + 2) % 3]}, volume->apron};
+}
+
+static struct volume turned_copy(struct job *job, const struct volume *volume, size_t first) {
+    const size_t strides[3] = {1, volume->size[0], volume->size[0] * volume->size[1]};
+    const struct volume turned = turned_shape(volume, first);
+    uint8_t *cells = NEW(job, uint8_t, volume_cell_count(volume)), *out = cells;
+    for (size_t z = 0; z < turned.size[2]; z++) {
+        job_poll(job);
+        for (size_t y = 0; y < turned.size[1]; y++) {
+            const uint8_t *row =
+                volume->cells + y * strides[(first + 1) % 3] + z * strides[(first + 2) % 3];
+            for (size_t x = 0; x < turned.size[0]; x++)
+                *out++ = row[x * strides[first]];
+        }
+    }
+    return (struct volume){cells, {turned.size[0], turned.size[1], turned.size[2]}, turned.apron};
+}
+
+struct volume_faces volume_faces(struct job *job, const struct volume *volume,
+                                 const struct face_rules *rules) {
+    size_t first = first_axis(volume->size);
+    if (!first)
+        return search_volume(job, volume, rules);
+    struct volume turned = turned_copy(job, volume, first);
+    struct volume_faces found = search_volume(job, &turned, rules), faces;
+    for (size_t direction = 0; direction < DIRECTIONS; direction++) {
+        struct face_stack stack = found.stacks[direction];
+        stack.x_axis = (stack.x_axis + first) % 3;
+        faces.stacks[(direction + 2 * first) % DIRECTIONS] = stack;
+    }
+    return faces;
+}
+
+double volume_faces_memory(const struct volume *volume) {
+    enum { WORKING_MASKS = 11 + SHADE_MASKS + 64 }; // a layer_work, and a rectangle for each cell
+    size_t first = first_axis(volume->size);
+    struct volume turned = turned_shape(volume, first);
+    double bytes = first ? (double)volume_cell_count(volume) : 0;
     for (size_t normal = 0; normal < 3; normal++) {
-        struct plane_axes axes = plane_axes(size, normal);
-        double layer = 8 * (double)(mask_words(size[axes.x] + 1) * (size[axes.y] + 1));
-        // Two views of the volume; and for each direction five masks and a layer of rectangles.
-        bytes += (normal == 1 ? 0 : MASKS * layer * (double)size[normal]) + 2 * (5 + 80) * layer;
+        struct view view = view_shape(turned.size, normal);
+        double layer = 8 * (double)(view.words * (view.height + 2));
+        double stored = normal == 1 ? 0 : MASKS * (double)turned.size[normal];
+        bytes += layer * (stored + 2 * WORKING_MASKS);
     }
     return bytes;
 }

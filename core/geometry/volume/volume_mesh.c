@@ -1,29 +1,36 @@
 // Turns a volume's rectangles into vertices and triangles, a submesh at a time.
-#include "core/geometry/volume/volume.h"
+#include "core/geometry/volume/volume_seams.h"
 #include "core/kernels/vertex.h"
 #include "core/mesh/mesh.h"
 
 #include <string.h>
 
-enum { QUADS_BETWEEN_POLLS = 1 << 16 };
+enum { QUADS_A_BATCH = 1 << 14 };
+
+static void count_quads(const struct volume_faces *faces, const struct voxel_style *style,
+                        uint32_t by_submesh[MOST_MATERIALS]) {
+    // Four tallies each, so that a run of one material does not wait on a single counter.
+    uint32_t tallies[MOST_MATERIALS][4];
+    memset(tallies, 0, style->block_count * sizeof *tallies);
+    for (const struct face_stack *stack = faces->stacks; stack < faces->stacks + DIRECTIONS;
+         stack++)
+        for (size_t l = 0; l < stack->layer_count; l++) {
+            const struct face_layer layer = stack->layers[l];
+            for (size_t i = 0; i < layer.count; i++)
+                tallies[layer.materials[i]][i % 4]++;
+        }
+    memset(by_submesh, 0, style->material_count * sizeof *by_submesh);
+    for (size_t m = 1; m < style->block_count; m++)
+        by_submesh[style->blocks[m].submesh] +=
+            tallies[m][0] + tallies[m][1] + tallies[m][2] + tallies[m][3];
+}
 
 // Fills in the submeshes, and leaves each one's first quad in `firsts`. Returns the quad count.
 static size_t plan_submeshes(struct job *job, const struct volume_faces *faces,
                              const struct voxel_style *style, uint32_t firsts[MOST_MATERIALS],
                              meshd_mesh *mesh) {
-    // Four tallies, so that a run of one material does not wait on a single counter.
-    uint32_t tallies[4][MOST_MATERIALS] = {{0}}, counts[MOST_MATERIALS] = {0}, total = 0;
-    for (size_t direction = 0; direction < DIRECTIONS; direction++)
-        for (size_t l = 0; l < faces->layer_counts[direction]; l++) {
-            const struct face_layer layer = faces->layers[direction][l];
-            for (size_t i = 0; i < layer.count; i++)
-                tallies[i % 4][layer.materials[i]]++;
-        }
-    for (size_t i = 0; i < MOST_MATERIALS; i++) {
-        uint32_t count = tallies[0][i] + tallies[1][i] + tallies[2][i] + tallies[3][i];
-        if (count)
-            counts[style->blocks[i].submesh] += count;
-    }
+    uint32_t counts[MOST_MATERIALS], total = 0;
+    count_quads(faces, style, counts);
     mesh->submeshes = NEW(job, meshd_submesh, style->material_count);
     // Transparent ones come last, which is the order to draw them in.
     for (size_t transparent = 0; transparent < 2; transparent++)
@@ -39,57 +46,36 @@ static size_t plan_submeshes(struct job *job, const struct volume_faces *faces,
     return total;
 }
 
-static void sort_quads(const struct volume *volume, const struct volume_faces *faces,
-                       size_t direction, const struct block *blocks, uint32_t next[MOST_MATERIALS],
-                       struct voxel_quad *quads) {
-    bool reversed = corners_reversed(volume->size, direction);
-    for (size_t l = 0; l < faces->layer_counts[direction]; l++) {
-        const struct face_layer layer = faces->layers[direction][l];
-        uint16_t plane = (uint16_t)(layer.layer + !(direction % 2));
-        for (size_t i = 0; i < layer.count; i++) {
-            struct rectangle r = layer.rectangles[i];
-            unsigned shades = layer.shades ? layer.shades[i] : 0;
-            if (reversed)
-                shades = (shades & 0x33) | (shades & 0x0c) << 4 | (shades & 0xc0) >> 4;
-            uint8_t material = layer.materials[i];
-            quads[next[blocks[material].submesh]++] = (struct voxel_quad){
-                r.x, r.y, r.width, r.height, plane, (uint8_t)direction, material, (uint8_t)shades};
-        }
-    }
+typedef uint16_t four_sides __attribute__((vector_size(8)));
+
+static inline struct rectangle quad_area(struct rectangle rectangle, size_t apron, bool swapped) {
+    four_sides sides;
+    memcpy(&sides, &rectangle, sizeof sides);
+    sides -= (uint16_t)apron;
+    if (swapped)
+        sides = (four_sides){sides[1], sides[0], sides[3], sides[2]};
+    memcpy(&rectangle, &sides, sizeof sides);
+    return rectangle;
 }
 
-// The axis that u and then v run along, and whether backwards: upright and unmirrored from outside.
-static const struct {
-    uint8_t axis;
-    bool backwards;
-} UV_AXES[DIRECTIONS][2] = {{{2, true}, {1, true}},   {{2, false}, {1, true}},
-                            {{0, false}, {2, false}}, {{0, false}, {2, true}},
-                            {{0, false}, {1, true}},  {{0, true}, {1, true}}};
-
-static struct quad_frame frame_of(const struct volume *volume, size_t direction) {
-    struct quad_frame frame = {0};
-    struct plane_axes axes = plane_axes(volume->size, direction / 2);
-    bool reversed = corners_reversed(volume->size, direction);
-    for (size_t corner = 0; corner < 4; corner++) {
-        size_t at = 3 * corner;
-        frame.positions[0][at + axes.x] = frame.positions[1][at + axes.y] = 1;
-        frame.positions[2][at + axes.x] = corner == 2 || corner == (reversed ? 3 : 1);
-        frame.positions[3][at + axes.y] = corner == 2 || corner == (reversed ? 1 : 3);
-        frame.positions[4][at + direction / 2] = 1;
-        for (size_t axis = 0; axis < 3; axis++)
-            frame.positions[5][at + axis] = volume->apron ? -1 : 0;
-        frame.normals[at + direction / 2] = direction % 2 ? -1 : 1;
-        for (size_t part = 0; part < 2; part++) {
-            size_t axis = UV_AXES[direction][part].axis;
-            bool backwards = UV_AXES[direction][part].backwards;
-            for (size_t term = 0; term < 4; term++)
-                frame.uvs[term][2 * corner + part] =
-                    frame.positions[term][at + axis] * (backwards ? -1.0f : 1);
-            frame.uvs[4][2 * corner + part] =
-                backwards ? (float)(volume->size[axis] - volume->apron) : frame.positions[5][at];
+// Puts each rectangle at the `next` place of its submesh, with its sides in the order of a quad's.
+static void sort_quads(const struct face_stack *stack, size_t direction, size_t apron,
+                       const struct block *blocks, uint32_t next[MOST_MATERIALS],
+                       struct voxel_quad *quads) {
+    bool swapped = stack->x_axis != side_axis(direction, 0);
+    for (size_t l = 0; l < stack->layer_count; l++) {
+        const struct face_layer layer = stack->layers[l];
+        uint16_t plane = (uint16_t)(layer.layer + !(direction % 2) - apron);
+        for (size_t i = 0; i < layer.count; i++) {
+            struct rectangle area = quad_area(layer.rectangles[i], apron, swapped);
+            unsigned shades = layer.shades ? layer.shades[i] : 0;
+            if (layer.shades && swapped)
+                shades = (shades & 0x33) | (shades & 0x0c) << 4 | (shades & 0xc0) >> 4;
+            uint8_t material = layer.materials[i];
+            quads[next[blocks[material].submesh]++] =
+                (struct voxel_quad){area, plane, (uint8_t)direction, material, (uint8_t)shades};
         }
     }
-    return frame;
 }
 
 static void fill_colors(float *restrict out, const struct voxel_quad *quads, size_t count,
@@ -136,17 +122,28 @@ static void move_into_atlas(float *uvs, const struct voxel_quad *quads, size_t c
     }
 }
 
-static void fill_quads(struct job *job, const struct voxel_quad *quads, size_t first, size_t count,
-                       const struct quad_frame *frames, const struct voxel_style *style,
-                       meshd_mesh *mesh) {
+struct filling {
+    const struct voxel_style *style;
+    const struct voxel_quad *quads;
+    size_t count;
+    float size[3]; // without the apron
+    float *const *attributes;
+    uint32_t *indices;
+};
+
+static void fill_batch(struct job *job, void *data, size_t batch) {
+    const struct filling *filling = data;
+    const struct voxel_style *style = filling->style;
+    size_t first = batch * QUADS_A_BATCH, count = smaller(QUADS_A_BATCH, filling->count - first);
+    const struct voxel_quad *quads = filling->quads + first;
     float *at[MESHD_ATTRIBUTE_COUNT] = {0};
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
-        if (mesh->attributes[a])
-            at[a] = mesh->attributes[a] + 4 * first * attribute_width(a);
-    quads += first;
-    job->kernels->voxel->quad_corners(at[MESHD_POSITION], at[MESHD_NORMAL], at[MESHD_UV], quads,
-                                      count, frames, style->cell_size);
-    uint32_t v = (uint32_t)(4 * first), *indices = mesh->indices + 6 * first;
+        if (filling->attributes[a])
+            at[a] = filling->attributes[a] + 4 * first * attribute_width(a);
+    job->kernels->voxel->quad_corners(
+        (struct quad_vertices){at[MESHD_POSITION], at[MESHD_NORMAL], at[MESHD_UV]}, quads, count,
+        filling->size, style->cell_size);
+    uint32_t v = (uint32_t)(4 * first), *indices = filling->indices + 6 * first;
     job->kernels->vertex->repeat_quads(indices, (uint32_t[]){v, v + 1, v + 2, v, v + 2, v + 3}, 4,
                                        count);
     if (style->ao_strength > 0)
@@ -165,22 +162,25 @@ meshd_mesh volume_mesh(struct job *job, const struct volume *volume,
     uint32_t firsts[MOST_MATERIALS];
     size_t count = plan_submeshes(job, faces, style, firsts, &mesh);
     struct voxel_quad *quads = NEW(job, struct voxel_quad, count);
-    struct quad_frame frames[DIRECTIONS];
     for (size_t direction = 0; direction < DIRECTIONS; direction++) {
         job_poll(job);
-        sort_quads(volume, faces, direction, style->blocks, firsts, quads);
-        frames[direction] = frame_of(volume, direction);
+        sort_quads(&faces->stacks[direction], direction, volume->apron, style->blocks, firsts,
+                   quads);
     }
-    mesh_new_vertices(job, &mesh, 4 * count,
+    struct seams seams =
+        style->watertight ? seams_find(job, volume, quads, count) : (struct seams){0};
+
+    mesh_new_vertices(job, &mesh, 4 * count + seams.stop_count,
                       WITH_SURFACE | (style->attributes & (WITH_COLOR | WITH_ID)));
-    mesh.index_count = (uint32_t)(6 * count);
+    mesh.index_count = (uint32_t)(6 * count + 3 * seams.stop_count);
     mesh.indices = NEW(job, uint32_t, mesh.index_count);
-    for (size_t first = 0; first < count; first += QUADS_BETWEEN_POLLS) {
-        job_poll(job);
-        fill_quads(job, quads, first, smaller(QUADS_BETWEEN_POLLS, count - first), frames, style,
-                   &mesh);
-    }
-    if (style->watertight)
-        volume_close_seams(job, volume, quads, style->cell_size, &mesh);
+    struct filling filling = {style, quads, count, .attributes = mesh.attributes,
+                              .indices = mesh.indices + 3 * seams.stop_count};
+    for (size_t axis = 0; axis < 3; axis++)
+        filling.size[axis] = (float)(volume->size[axis] - 2 * volume->apron);
+    size_t batches = (count + QUADS_A_BATCH - 1) / QUADS_A_BATCH;
+    job_parallel(job, batches, batches > 4, fill_batch, &filling);
+    if (seams.stop_count)
+        seams_close(job, &seams, style->cell_size, &mesh);
     return mesh;
 }

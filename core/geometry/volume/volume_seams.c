@@ -1,184 +1,251 @@
-// Removes the T-junctions of merged voxel faces, without adding a point that is not a corner.
-#include "core/geometry/volume/volume.h"
+#include "core/geometry/volume/volume_seams.h"
+
 #include "core/mesh/mesh.h"
 
 #include <string.h>
 
-// A bit for each point of the volume's lattice at which some quad has a corner.
-struct corners {
-    const struct volume *volume;
-    uint64_t *bits;
-    size_t strides[3];
+enum { QUADS_BETWEEN_POLLS = 4096 };
+enum { BITS_AT_ONCE = 56 }; // 8 bytes hold this many, wherever in the first they start
+
+// A quad's side, from its lower end.
+struct side {
+    const uint8_t *bits;
+    size_t first, length;
 };
 
-// A quad's corners in the order of its vertices, and the axis of the side that leaves each.
-struct outline {
-    size_t points[4][3], axes[2];
+// Where a quad's corners lie in one set: the lowest, and the steps along its two sides.
+struct corner_bits {
+    size_t lowest, steps[2];
 };
 
-static struct outline outline_of(const struct volume *volume, const struct voxel_quad *quad) {
-    struct plane_axes axes = plane_axes(volume->size, quad->direction / 2);
-    bool reversed = corners_reversed(volume->size, quad->direction);
-    struct outline outline = {.axes = {reversed ? axes.y : axes.x, reversed ? axes.x : axes.y}};
-    for (size_t corner = 0; corner < 4; corner++) {
-        size_t *point = outline.points[corner];
-        point[quad->direction / 2] = quad->plane;
-        point[axes.x] = quad->x + (corner == 2 || corner == (reversed ? 3 : 1) ? quad->width : 0u);
-        point[axes.y] = quad->y + (corner == 2 || corner == (reversed ? 1 : 3) ? quad->height : 0u);
+static inline size_t length_of(const struct voxel_quad *quad, size_t side) {
+    return (size_t)(quad->area.high[side] - quad->area.low[side]);
+}
+
+static inline struct corner_bits corner_bits(const struct corner_set *set,
+                                             const struct voxel_quad *quad, const size_t axes[3]) {
+    size_t first = set->strides[axes[0]], second = set->strides[axes[1]];
+    return (struct corner_bits){quad->area.low[0] * first + quad->area.low[1] * second +
+                                    quad->plane * set->strides[axes[2]],
+                                {length_of(quad, 0) * first, length_of(quad, 1) * second}};
+}
+
+// The axes of its two sides and its normal.
+static inline void axes_of(const struct voxel_quad *quad, size_t axes[3]) {
+    axes[0] = side_axis(quad->direction, 0);
+    axes[1] = side_axis(quad->direction, 1);
+    axes[2] = quad->direction / 2;
+}
+
+static inline void sides_of(const struct seams *seams, const struct voxel_quad *quad,
+                            struct side sides[4]) {
+    size_t axes[3];
+    axes_of(quad, axes);
+    const struct corner_set *along = &seams->corners[axes[0]], *across = &seams->corners[axes[1]];
+    struct corner_bits a = corner_bits(along, quad, axes), b = corner_bits(across, quad, axes);
+    sides[0] = (struct side){along->bits, a.lowest, length_of(quad, 0)};
+    sides[1] = (struct side){across->bits, b.lowest + b.steps[0], length_of(quad, 1)};
+    sides[2] = (struct side){along->bits, a.lowest + a.steps[1], length_of(quad, 0)};
+    sides[3] = (struct side){across->bits, b.lowest, length_of(quad, 1)};
+}
+
+// The stops among the BITS_AT_ONCE points of a side from `step` on.
+static inline uint64_t stops_from(struct side side, size_t step) {
+    uint64_t bits;
+    memcpy(&bits, side.bits + (side.first + step) / 8, sizeof bits);
+    return bits >> (side.first + step) % 8 & low_bits(smaller(side.length - step, BITS_AT_ONCE));
+}
+
+// ---- Finding
+
+static inline void mark(const struct corner_set *set, size_t bit) {
+    set->bits[bit / 8] |= (uint8_t)(1 << bit % 8);
+}
+
+// A neighbouring chunk may have a corner anywhere on a line that the two share.
+static void mark_border(const struct corner_set *set, const size_t points[3], size_t along) {
+    size_t first = (along + 1) % 3, second = (along + 2) % 3;
+    for (size_t j = 0; j < points[second]; j++) {
+        bool whole = j == 0 || j == points[second] - 1;
+        for (size_t i = 0; i < points[first]; i += whole ? 1 : points[first] - 1)
+            memset(set->bits + (i * set->strides[first] + j * set->strides[second]) / 8, 0xff,
+                   set->strides[first] / 8);
     }
-    return outline;
 }
 
-static size_t bit_of(const struct corners *corners, const size_t point[3]) {
-    return point[0] + point[1] * corners->strides[1] + point[2] * corners->strides[2];
+static struct corner_set new_corner_set(struct job *job, const struct volume *volume,
+                                        size_t along) {
+    size_t points[3], first = (along + 1) % 3, second = (along + 2) % 3;
+    for (size_t axis = 0; axis < 3; axis++)
+        points[axis] = volume->size[axis] - 2 * volume->apron + 1;
+    size_t line_bytes = (points[along] + 7) / 8;
+    struct corner_set set = {
+        NEW_ZEROED(job, uint8_t, line_bytes * points[first] * points[second] + sizeof(uint64_t))};
+    set.strides[along] = 1;
+    set.strides[first] = 8 * line_bytes;
+    set.strides[second] = 8 * line_bytes * points[first];
+    if (volume->apron)
+        mark_border(&set, points, along);
+    return set;
 }
 
-// A neighbouring chunk may have a corner anywhere on a side that the two share.
-static bool is_on_border(const struct volume *volume, const size_t point[3], size_t along) {
-    for (size_t axis = 0; volume->apron && axis < 3; axis++)
-        if (axis != along && (point[axis] == 1 || point[axis] == volume->size[axis] - 1))
-            return true;
-    return false;
+static void mark_corners(const struct seams *seams, const struct voxel_quad *quad) {
+    size_t axes[3];
+    axes_of(quad, axes);
+    for (size_t along = 0; along < 3; along++) {
+        const struct corner_set set = seams->corners[along];
+        struct corner_bits at = corner_bits(&set, quad, axes);
+        mark(&set, at.lowest);
+        mark(&set, at.lowest + at.steps[0]);
+        mark(&set, at.lowest + at.steps[1]);
+        mark(&set, at.lowest + at.steps[0] + at.steps[1]);
+    }
 }
 
-// Lists how far from its start each corner inside a side lies. Returns their number.
-static size_t stops_on_side(const struct corners *corners, const struct outline *outline,
-                            size_t side, uint16_t *stops) {
-    size_t axis = outline->axes[side % 2], count = 0;
-    size_t length = outline->points[2][axis] - outline->points[0][axis];
-    if (length == 1)
-        return 0;
-    bool everywhere = is_on_border(corners->volume, outline->points[side], axis);
-    size_t bit = bit_of(corners, outline->points[side]);
-    for (size_t step = 1; step < length; step++) {
-        bit = side < 2 ? bit + corners->strides[axis] : bit - corners->strides[axis];
-        stops[count] = (uint16_t)step;
-        count += everywhere | (corners->bits[bit / 64] >> bit % 64 & 1);
+static size_t count_stops(const struct seams *seams, const struct voxel_quad *quad) {
+    struct side sides[4];
+    sides_of(seams, quad, sides);
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 4; k++) {
+        size_t step = 1;
+        do
+            count += bit_count(stops_from(sides[k], step));
+        while ((step += BITS_AT_ONCE) < sides[k].length);
     }
     return count;
 }
 
-// Shades never change along a merged side, so all but the position and UV are its first corner's.
-static void add_vertex(meshd_mesh *mesh, const struct outline *outline, size_t first, size_t side,
-                       size_t step, size_t apron, float cell_size) {
-    size_t vertex = mesh->vertex_count++, from = first + side, to = first + (side + 1) % 4;
-    mesh_copy_vertices(mesh, vertex, mesh, from, 1);
-    size_t axis = outline->axes[side % 2], start = outline->points[side][axis] - apron;
-    mesh->attributes[MESHD_POSITION][3 * vertex + axis] =
-        (float)(side < 2 ? start + step : start - step) * cell_size;
-    float *uvs = mesh->attributes[MESHD_UV];
-    for (size_t part = 0; part < 2; part++) {
-        float change = uvs[2 * to + part] - uvs[2 * from + part];
-        uvs[2 * vertex + part] += (float)step * (float)((change > 0) - (change < 0));
+struct seams seams_find(struct job *job, const struct volume *volume,
+                        const struct voxel_quad *quads, size_t count) {
+    struct seams seams = {quads, count, 0, NEW(job, bool, count)};
+    for (size_t along = 0; along < 3; along++)
+        seams.corners[along] = new_corner_set(job, volume, along);
+    for (size_t q = 0; q < count; q++) {
+        if (q % QUADS_BETWEEN_POLLS == 0)
+            job_poll(job);
+        mark_corners(&seams, &quads[q]);
     }
+    for (size_t q = 0; q < count; q++) {
+        if (q % QUADS_BETWEEN_POLLS == 0)
+            job_poll(job);
+        size_t stops = count_stops(&seams, &quads[q]);
+        seams.has_stops[q] = stops;
+        seams.stop_count += stops;
+    }
+    job_limit_triangles(job, seams.stop_count);
+    return seams;
 }
 
-// A vertex on a quad's outline, and its distance around the outline from corner 0, the short way.
+// ---- Closing
+
+// A vertex on one of the two ways round a quad from its lowest corner to its highest.
 struct stop {
     uint32_t vertex, distance;
 };
 
-// Zips together the two ways round from corner 0 to corner 2. No point of one is in line with two
-// of the other, so no triangle is flat.
-static uint32_t *zip(uint32_t *out, const struct stop *ring, size_t count, size_t opposite) {
-    size_t a = 1, b = count - 1;
-    *out++ = ring[0].vertex, *out++ = ring[a].vertex, *out++ = ring[b].vertex;
-    while (a + 1 < opposite || b - 1 > opposite) {
-        bool forward =
-            b - 1 == opposite || (a + 1 < opposite && ring[a + 1].distance <= ring[b - 1].distance);
-        *out++ = ring[a].vertex, *out++ = ring[forward ? a + 1 : b - 1].vertex,
-        *out++ = ring[b].vertex;
-        a += forward, b -= !forward;
+struct stitching {
+    const struct seams *seams;
+    meshd_mesh *mesh;
+    size_t next_vertex;
+    float cell_size;
+    struct stop *ways[2];
+};
+
+// Adds a vertex `step` cells from one corner toward another. Shades never change along a merged
+// side, so all but the position and UV are that corner's.
+static uint32_t add_vertex(struct stitching *s, size_t from, size_t to, size_t axis, size_t line,
+                           size_t step) {
+    float *const *values = s->mesh->attributes, *uvs = values[MESHD_UV];
+    size_t vertex = s->next_vertex++;
+#pragma GCC unroll 6
+    for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
+        if (values[a])
+            memcpy(values[a] + vertex * attribute_width(a), values[a] + from * attribute_width(a),
+                   attribute_width(a) * sizeof(float));
+    values[MESHD_POSITION][3 * vertex + axis] = (float)(int32_t)(line + step) * s->cell_size;
+    for (size_t part = 0; part < 2; part++) {
+        float change = uvs[2 * to + part] - uvs[2 * from + part];
+        uvs[2 * vertex + part] += (float)((int32_t)step * ((change > 0) - (change < 0)));
     }
-    *out++ = ring[a].vertex, *out++ = ring[opposite].vertex, *out++ = ring[b].vertex;
+    return (uint32_t)vertex;
+}
+
+// Lists the vertices inside way 0, which is counter-clockwise, or way 1. Returns their end.
+static inline struct stop *list_way(struct stitching *s, size_t q, const struct side sides[4],
+                                    size_t way) {
+    const struct voxel_quad *quad = &s->seams->quads[q];
+    const size_t corners[3] = {4 * q, 4 * q + (way ? 3 : 1), 4 * q + 2};
+    struct stop *out = s->ways[way];
+#pragma GCC unroll 2
+    for (size_t leg = 0; leg < 2; leg++) {
+        size_t along = way ^ leg, axis = side_axis(quad->direction, along);
+        uint32_t distance = leg ? (uint32_t)length_of(quad, way) : 0;
+        struct side side = sides[way ? 3 - leg : leg];
+        if (leg)
+            *out++ = (struct stop){(uint32_t)corners[1], distance};
+        size_t first = 1;
+        do {
+            for (uint64_t bits = stops_from(side, first); bits; bits &= bits - 1) {
+                size_t step = first + lowest_bit(bits);
+                *out++ = (struct stop){add_vertex(s, corners[leg], corners[leg + 1], axis,
+                                                  quad->area.low[along], step),
+                                       distance + (uint32_t)step};
+            }
+        } while ((first += BITS_AT_ONCE) < side.length);
+    }
+    *out = (struct stop){.distance = UINT32_MAX}; // so that the other way goes on alone
     return out;
 }
 
-struct stitching {
-    struct corners corners;
-    uint16_t *stops;
-    struct stop *ring;
-    float cell_size;
-};
-
-static uint32_t *stitch_quad(const struct stitching *stitching, const struct voxel_quad *quad,
-                             size_t first, meshd_mesh *mesh, uint32_t *out) {
-    const struct volume *volume = stitching->corners.volume;
-    struct outline outline = outline_of(volume, quad);
-    size_t count = 0, opposite = 0, half = (size_t)quad->width + quad->height;
-    size_t first_side = outline.points[1][outline.axes[0]] - outline.points[0][outline.axes[0]];
-    const size_t distances[4] = {0, first_side, half, half - first_side};
-    for (size_t side = 0; side < 4; side++) {
-        opposite = side == 2 ? count : opposite;
-        stitching->ring[count++] =
-            (struct stop){(uint32_t)(first + side), (uint32_t)distances[side]};
-        size_t found = stops_on_side(&stitching->corners, &outline, side, stitching->stops);
-        for (size_t i = 0; i < found; i++) {
-            size_t step = stitching->stops[i];
-            size_t distance = side < 2 ? distances[side] + step : distances[side] - step;
-            stitching->ring[count++] = (struct stop){mesh->vertex_count, (uint32_t)distance};
-            add_vertex(mesh, &outline, first, side, step, volume->apron, stitching->cell_size);
-        }
-    }
-    return zip(out, stitching->ring, count, opposite);
+static inline uint32_t *put_triangle(uint32_t *out, size_t a, size_t b, size_t c) {
+    out[0] = (uint32_t)a, out[1] = (uint32_t)b, out[2] = (uint32_t)c;
+    return out + 3;
 }
 
-static struct corners mark_corners(struct job *job, const struct volume *volume,
-                                   const struct voxel_quad *quads, size_t count) {
-    size_t row = volume->size[0] + 1, layer = row * (volume->size[1] + 1);
-    struct corners corners = {volume,
-                              NEW_ZEROED(job, uint64_t, mask_words(layer * (volume->size[2] + 1))),
-                              {1, row, layer}};
-    for (size_t q = 0; q < count; q++) {
-        if (q % 65536 == 0)
-            job_poll(job);
-        struct outline outline = outline_of(volume, &quads[q]);
-        for (size_t corner = 0; corner < 4; corner++) {
-            size_t bit = bit_of(&corners, outline.points[corner]);
-            corners.bits[bit / 64] |= 1ull << bit % 64;
-        }
+// Zips the two ways together. No point of one is in line with two of the other, so no triangle is
+// flat.
+static uint32_t *stitch_quad(struct stitching *s, size_t q, uint32_t *out) {
+    struct side sides[4];
+    sides_of(s->seams, &s->seams->quads[q], sides);
+    const struct stop *a = s->ways[0], *b = s->ways[1];
+    ptrdiff_t stops = list_way(s, q, sides, 0) - a - 1;
+    stops += list_way(s, q, sides, 1) - b - 1;
+    out = put_triangle(out, 4 * q, a->vertex, b->vertex);
+    for (; stops; stops--) {
+        bool forward = a[1].distance <= b[1].distance;
+        out = put_triangle(out, a->vertex, (forward ? a : b)[1].vertex, b->vertex);
+        a += forward, b += !forward;
     }
-    return corners;
+    return put_triangle(out, a->vertex, 4 * q + 2, b->vertex);
 }
 
-void volume_close_seams(struct job *job, const struct volume *volume,
-                        const struct voxel_quad *quads, float cell_size, meshd_mesh *mesh) {
-    const meshd_mesh old = *mesh;
-    size_t count = old.vertex_count / 4, added = 0;
-    size_t longest = larger(volume->size[0], larger(volume->size[1], volume->size[2]));
-    struct stitching stitching = {mark_corners(job, volume, quads, count),
-                                  NEW(job, uint16_t, longest), NEW(job, struct stop, 4 * longest),
-                                  cell_size};
-    bool *split = NEW_ZEROED(job, bool, count);
-    for (size_t q = 0; q < count; q++) {
-        if (q % 4096 == 0)
-            job_poll(job);
-        if (quads[q].width == 1 && quads[q].height == 1)
-            continue;
-        struct outline outline = outline_of(volume, &quads[q]);
-        size_t before = added;
-        for (size_t side = 0; side < 4; side++)
-            added += stops_on_side(&stitching.corners, &outline, side, stitching.stops);
-        split[q] = added > before;
-    }
-    if (!added)
-        return;
-    job_limit_triangles(job, added);
-    mesh_new_vertices(job, mesh, old.vertex_count + added, mesh_attributes(&old));
-    mesh_copy_vertices(mesh, 0, &old, 0, old.vertex_count);
-    mesh->vertex_count = old.vertex_count;
-    mesh->index_count += (uint32_t)(3 * added);
-    uint32_t *out = mesh->indices = NEW(job, uint32_t, mesh->index_count);
-    for (meshd_submesh *submesh = mesh->submeshes; submesh < mesh->submeshes + mesh->submesh_count;
-         submesh++) {
-        size_t q = submesh->start / 6, end = q + submesh->count / 6;
+// The indices move down as they are read, and the new ones never catch up with them.
+void seams_close(struct job *job, const struct seams *seams, float cell_size, meshd_mesh *mesh) {
+    struct arena_mark mark = arena_mark(job->arena);
+    size_t most = smaller(seams->stop_count, 2 * (size_t)LONGEST_VOLUME_SIDE) + 2;
+    struct stitching stitching = {seams,
+                                  mesh,
+                                  4 * seams->quad_count,
+                                  cell_size,
+                                  {NEW(job, struct stop, most), NEW(job, struct stop, most)}};
+    uint32_t *out = mesh->indices;
+    const uint32_t *plain = out + 3 * seams->stop_count;
+    for (size_t s = 0, q = 0; s < mesh->submesh_count; s++) {
+        meshd_submesh *submesh = &mesh->submeshes[s];
         submesh->start = (uint32_t)(out - mesh->indices);
-        for (; q < end; q++) {
-            if (q % 4096 == 0)
+        for (size_t end = q + submesh->count / 6; q < end; q++) {
+            if (q % QUADS_BETWEEN_POLLS == 0)
                 job_poll(job);
-            out = split[q] ? stitch_quad(&stitching, &quads[q], 4 * q, mesh, out)
-                           : mempcpy(out, old.indices + 6 * q, 6 * sizeof *out);
+            if (seams->has_stops[q]) {
+                out = stitch_quad(&stitching, q, out);
+            } else {
+                uint32_t indices[6];
+                memcpy(indices, plain + 6 * q, sizeof indices);
+                out = mempcpy(out, indices, sizeof indices);
+            }
         }
         submesh->count = (uint32_t)(out - mesh->indices) - submesh->start;
     }
+    arena_rewind(job->arena, mark);
 }

@@ -10,27 +10,6 @@ static void text_cells(uint8_t *restrict out, const char *restrict text, size_t 
         out[i] = text[i] > '0' ? (uint8_t)(text[i] - '0') : text[i] == '#';
 }
 
-static void pixel_cells(uint8_t *restrict out, const uint16_t *restrict pixels, size_t count,
-                        bool light, bool dark) {
-    uint32_t darkest = dark ? 0 : 1U << 23, lightest = light ? UINT32_MAX : (1U << 23) - 1;
-    for (size_t i = 0; i < count; i++, pixels += 4) {
-        uint32_t luma = 54U * pixels[0] + 183U * pixels[1] + 19U * pixels[2]; // BT.709, in 256ths
-        out[i] = (pixels[3] >> 15) & (luma >= darkest) & (luma <= lightest);
-    }
-}
-
-static uint8_t highest_cell(const uint8_t *cells, size_t count) {
-    uint8_t highest = 0;
-    for (size_t i = 0; i < count; i++)
-        highest = cells[i] > highest ? cells[i] : highest;
-    return highest;
-}
-
-static void solid_cells(uint8_t *restrict out, const uint8_t *restrict cells, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        out[i] = cells[i] != 0;
-}
-
 static inline uint64_t even_word(const uint8_t *row, const uint8_t *next, size_t count) {
     uint8_t flags[64] = {0};
     for (size_t i = 0; i < count; i++)
@@ -147,5 +126,4 @@ static void wall_vertices(struct map_vertices out, const struct whole_point *pai
     }
 }
 
-KERNEL_TABLE(map_kernels) = {text_cells,   pixel_cells,   highest_cell, solid_cells,
-                             even_squares, flat_vertices, wall_vertices};
+KERNEL_TABLE(map_kernels) = {text_cells, even_squares, flat_vertices, wall_vertices};

@@ -1,118 +1,7 @@
 #include "core/kernels/voxel.h"
 #include "core/kernels/loops/lanes.h"
-#include "core/kernels/loops/rectangles.h"
 
 #include <string.h>
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
-
-static const uint8_t AIR[64];
-
-static uint8_t highest(const uint8_t *cells, size_t count) {
-    uint8_t most = 0;
-    for (size_t i = 0; i < count; i++)
-        most = cells[i] > most ? cells[i] : most;
-    return most;
-}
-
-// A bit for each of 64 bytes that is equal in both. No portable vector code gathers the bits.
-static inline uint64_t equal_bits(const uint8_t *a, const uint8_t *b) {
-    uint64_t bits = 0;
-#if defined(__AVX512BW__)
-    bits |= _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(a), _mm512_loadu_si512(b));
-#elif defined(__AVX2__)
-    for (size_t i = 0; i < 64; i += 32)
-        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(
-                    _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(a + i)),
-                                      _mm256_loadu_si256((const void *)(b + i))))
-                << i;
-#elif defined(__SSE2__)
-    for (size_t i = 0; i < 64; i += 16)
-        bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)(a + i)),
-                                                           _mm_loadu_si128((const void *)(b + i))))
-                << i;
-#else
-    for (size_t i = 0; i < 64; i++)
-        bits |= (uint64_t)(a[i] == b[i]) << i;
-#endif
-    return bits;
-}
-
-// The 64 cells from `back` before `at`, through `spare` where they would leave the buffer.
-static const uint8_t *cells_at(const struct cell_rows *rows, size_t at, size_t back,
-                               uint8_t spare[64]) {
-    if (at >= back && at - back + 64 <= rows->buffer_size)
-        return rows->buffer + at - back;
-    size_t skipped = at < back ? back - at : 0, from = at + skipped - back;
-    size_t left = rows->buffer_size - from;
-    memset(spare, 0, 64);
-    memcpy(spare + skipped, rows->buffer + from, left < 64 - skipped ? left : 64 - skipped);
-    return spare;
-}
-
-INLINE void classify_word(const struct cell_masks *out, size_t word, uint64_t inside,
-                          const uint8_t *here, const uint8_t *left, const uint8_t *above,
-                          const uint8_t *behind) {
-    uint64_t solid = ~equal_bits(here, AIR) & inside, like_left = equal_bits(here, left);
-    uint64_t like_above = equal_bits(here, above), like_behind = equal_bits(here, behind);
-    out->solid[word] = solid;
-    out->like_left[word] = like_left;
-    out->like_above[word] = like_above;
-    if (out->like_behind)
-        out->like_behind[word] = like_behind;
-}
-
-// Rows of one word, from the second up to `end`. On its own, it keeps all in registers.
-__attribute__((noinline)) WITH_BIT_INSTRUCTIONS static void
-classify_inner_words(const struct cell_masks out, const struct cell_rows rows, size_t end) {
-    const uint64_t inside = UINT64_MAX >> (64 - rows.width);
-    const uint8_t *here = rows.buffer + rows.first + rows.stride;
-    for (size_t y = 1; y < end; y++, here += rows.stride)
-        classify_word(&out, y, inside, here, here - 1, here - rows.stride, here - rows.behind);
-}
-
-WITH_BIT_INSTRUCTIONS static void classify(const struct cell_masks *masks,
-                                           const struct cell_rows *rows) {
-    const struct cell_masks out = *masks;
-    const size_t words = (rows->width + 63) / 64, behind = rows->behind, size = rows->buffer_size;
-    const uint64_t last_inside = UINT64_MAX >> (64 * words - rows->width);
-    size_t inner_end = words == 1 ? rows->height : 1;
-    while (inner_end > 1 && rows->first + (inner_end - 1) * rows->stride + 64 > size)
-        inner_end--;
-    if (inner_end > 1)
-        classify_inner_words(out, *rows, inner_end);
-    for (size_t y = 0; y < rows->height; y = y ? y + 1 : inner_end) {
-        size_t at = rows->first + y * rows->stride, up = y ? rows->stride : 0;
-        const uint8_t *here = rows->buffer + at;
-        for (size_t i = 0; i < words; i++, at += 64) {
-            uint64_t inside = i + 1 < words ? UINT64_MAX : last_inside;
-            uint8_t spare[4][64];
-            const uint8_t *word = here + 64 * i;
-            if (__builtin_expect(at && at + 64 <= size, true))
-                classify_word(&out, y * words + i, inside, word, word - 1, word - up,
-                              word - behind);
-            else
-                classify_word(&out, y * words + i, inside, cells_at(rows, at, 0, spare[0]),
-                              cells_at(rows, at, 1, spare[1]), cells_at(rows, at, up, spare[2]),
-                              cells_at(rows, at, behind, spare[3]));
-        }
-    }
-}
-
-static void clear_materials(uint64_t *mask, const struct cell_rows *rows, const uint8_t *materials,
-                            size_t material_count) {
-    uint8_t spare[64], all[64];
-    for (size_t i = 0; i < material_count; i++) {
-        memset(all, materials[i], sizeof all);
-        uint64_t *word = mask;
-        for (size_t y = 0; y < rows->height; y++)
-            for (size_t x = 0; x < rows->width; x += 64, word++)
-                if (*word)
-                    *word &= ~equal_bits(
-                        cells_at(rows, rows->first + y * rows->stride + x, 0, spare), all);
-    }
-}
 
 #define WORD_LANES (LANES / 2)
 typedef uint64_t u64_lanes __attribute__((vector_size(4 * LANES), aligned(8), may_alias));
@@ -130,105 +19,230 @@ static inline void transpose_tile(u64_lanes tile[64]) {
         }
 }
 
-// Copies up to 64 rows of one word between a tile and some matrices.
-static inline void copy_tile(u64_lanes tile[64], const struct bit_matrices *matrices,
-                             size_t first_matrix, size_t lanes, size_t first_row, size_t word,
-                             bool to_tile) {
-    const struct bit_matrices m = *matrices;
-    size_t rows = m.rows - first_row < 64 ? m.rows - first_row : 64;
-    uint64_t *row = m.words + first_matrix * m.matrix_stride + first_row * m.row_stride + word;
-    bool adjacent = lanes == WORD_LANES && m.matrix_stride == 1;
-    if (to_tile && (rows < 64 || !adjacent))
-        memset(tile, 0, 64 * sizeof *tile);
-    for (size_t i = 0; i < rows; i++) {
-        uint64_t *words = row + i * m.row_stride;
-        if (adjacent && to_tile)
-            tile[i] = *(u64_lanes *)words;
-        else if (adjacent)
-            *(u64_lanes *)words = tile[i];
-        for (size_t lane = 0; !adjacent && lane < lanes; lane++)
-            if (to_tile)
-                tile[i][lane] = words[lane * m.matrix_stride];
-            else
-                words[lane * m.matrix_stride] = tile[i][lane];
+// Up to 64 rows of one word, in each of `lanes` matrices.
+static inline struct bit_matrices tile_at(const struct bit_matrices *all, size_t matrix, size_t row,
+                                          size_t word) {
+    struct bit_matrices tile = *all;
+    tile.words += matrix * all->matrix_stride + row * all->row_stride + word;
+    tile.rows = all->rows - row < 64 ? all->rows - row : 64;
+    return tile;
+}
+
+static inline void load_tile(u64_lanes tile[64], struct bit_matrices from, size_t lanes) {
+    for (size_t i = 0; i < from.rows; i++, from.words += from.row_stride) {
+        if (lanes == WORD_LANES && from.matrix_stride == 1) {
+            tile[i] = *(const u64_lanes *)from.words;
+            continue;
+        }
+        for (size_t lane = 0; lane < WORD_LANES; lane++)
+            tile[i][lane] = from.words[(lane < lanes ? lane : 0) * from.matrix_stride];
+    }
+    memset(tile + from.rows, 0, (64 - from.rows) * sizeof *tile);
+}
+
+static inline void store_tile(struct bit_matrices to, const u64_lanes tile[64], size_t lanes) {
+    for (size_t i = 0; i < to.rows; i++, to.words += to.row_stride) {
+        if (lanes == WORD_LANES && to.matrix_stride == 1) {
+            *(u64_lanes *)to.words = tile[i];
+            continue;
+        }
+        for (size_t lane = 0; lane < WORD_LANES; lane++)
+            to.words[(lane < lanes ? lane : 0) * to.matrix_stride] = tile[i][lane];
     }
 }
 
 static void transpose(const struct bit_matrices *out, const struct bit_matrices *in, size_t count) {
     _Alignas(64) u64_lanes tile[64];
-    size_t lanes = count < WORD_LANES ? count : WORD_LANES;
+    size_t lanes = count < WORD_LANES ? count : WORD_LANES; // any others repeat the first
     for (size_t next = 0; next < count; next += lanes) {
         // The last tile overlaps the one before, to stay full.
         size_t first = next + lanes <= count ? next : count - lanes;
-        for (size_t row = 0; row < in->rows; row += 64)
-            for (size_t column = 0; column < out->rows; column += 64) {
-                copy_tile(tile, in, first, lanes, row, column / 64, true);
+        for (size_t column = 0; column < out->rows; column += 64)
+            for (size_t row = 0; row < in->rows; row += 64) {
+                load_tile(tile, tile_at(in, first, row, column / 64), lanes);
                 transpose_tile(tile);
-                copy_tile(tile, out, first, lanes, column, row / 64, false);
+                store_tile(tile_at(out, first, column, row / 64), tile, lanes);
             }
     }
 }
 
-WITH_BIT_INSTRUCTIONS static size_t visible_faces(uint64_t *restrict out,
-                                                  const struct face_rows *given) {
-    const struct face_rows rows = *given;
-    const uint64_t *solid = rows.solid.words, *opaque = rows.covers[0].words,
-                   *like = rows.covers[1].words;
-    size_t stride = rows.solid.stride, count = 0;
-    if (rows.words == 1 && rows.height <= 256 && rows.covers[0].stride == stride &&
-        !rows.covers[1].stride) {
-        // A chunk's layer is too small for its exact count to matter.
-        uint64_t any = 0;
-        if (stride == 1)
-            for (size_t y = 0; y < rows.height; y++)
-                any |= out[y] = solid[y] & ~opaque[y];
-        else
-#pragma GCC unroll 4
-            for (size_t y = 0; y < rows.height; y++)
-                any |= out[y] = solid[y * stride] & ~opaque[y * stride];
-        return (size_t)__builtin_popcountll(any) * rows.height;
+static inline bool select_rows(uint64_t *out, const struct selection s, size_t words,
+                               size_t height) {
+    uint64_t any = 0;
+    for (size_t y = 0; y < height; y++, out += words) {
+        const uint64_t *in = s.in.words + y * s.in.stride;
+        const uint64_t *also_in = s.also_in.words + y * s.also_in.stride;
+        const uint64_t *not_in = s.not_in.words + y * s.not_in.stride;
+        for (size_t i = 0; i < words; i++)
+            any |= out[i] = in[i] & also_in[i] & ~not_in[i];
     }
-    for (size_t y = 0; y < rows.height; y++) {
-        for (size_t i = 0; i < rows.words; i++, out++) {
-            *out = solid[i] & ~opaque[i] & ~like[i];
-            count += (size_t)__builtin_popcountll(*out);
+    return any;
+}
+
+static bool select_bits(uint64_t *out, const struct selection *s) {
+    size_t words = s->words;
+    if (s->in.stride == words && s->also_in.stride == words && s->not_in.stride == words)
+        return select_rows(out, *s, words * s->height, 1);
+    return words == 1 ? select_rows(out, *s, 1, s->height) : select_rows(out, *s, words, s->height);
+}
+
+// ---- Occlusion
+
+// A word of cells, and the same with each one's neighbour in its place.
+struct neighbours {
+    uint64_t left, own, right;
+};
+
+struct shade_bits {
+    uint64_t low, high;
+};
+
+static inline struct neighbours neighbours_at(const uint64_t *word, const uint64_t *follows) {
+    return (struct neighbours){word[0] << 1 | (word[-1] >> 63 & follows[0]), word[0],
+                               word[0] >> 1 | (word[1] & follows[1]) << 63};
+}
+
+// From the four cells at a corner: two of one row, and the two next to those.
+static inline struct shade_bits shade_of(uint64_t a, uint64_t b, uint64_t next_a, uint64_t next_b) {
+    uint64_t diagonal = (a & next_b) | (b & next_a), rising = a | next_b, falling = b | next_a;
+    return (struct shade_bits){diagonal | (rising ^ falling), diagonal | (rising & falling)};
+}
+
+static inline uint64_t differ(struct shade_bits a, struct shade_bits b) {
+    return (a.low ^ b.low) | (a.high ^ b.high);
+}
+
+static void find_shades(uint64_t *restrict shades, uint64_t *restrict along,
+                        uint64_t *restrict down, const uint64_t *restrict faces,
+                        const struct occlusion o) {
+    size_t count = o.words * o.height;
+    for (size_t at = 0; at < count; at++) {
+        struct neighbours before = neighbours_at(o.in_front + at - o.words, o.follows + at);
+        struct neighbours row = neighbours_at(o.in_front + at, o.follows + at);
+        struct neighbours after = neighbours_at(o.in_front + at + o.words, o.follows + at);
+        const struct shade_bits corners[4] = {
+            shade_of(before.left, before.own, row.left, row.own),
+            shade_of(before.own, before.right, row.own, row.right),
+            shade_of(row.own, row.right, after.own, after.right),
+            shade_of(row.left, row.own, after.left, after.own)};
+        for (size_t k = 0; k < 4; k++) {
+            shades[SHADE_MASKS * at + 2 * k] = corners[k].low;
+            shades[SHADE_MASKS * at + 2 * k + 1] = corners[k].high;
         }
-        solid += stride, opaque += rows.covers[0].stride, like += rows.covers[1].stride;
+        along[at] = faces[at] & (differ(corners[0], corners[1]) | differ(corners[3], corners[2]));
+        down[at] = faces[at] & (differ(corners[0], corners[3]) | differ(corners[1], corners[2]));
     }
-    return count;
+}
+
+static void shade(const struct occlusion *occlusion, const uint64_t *faces,
+                  uint64_t *restrict like_left, uint64_t *restrict like_above) {
+    const struct occlusion o = *occlusion;
+    find_shades(o.shades, o.slopes[0], o.slopes[1], faces, o);
+    const uint64_t *along = o.slopes[0], *along_before = along - 1;
+    const uint64_t *down = o.slopes[1], *down_before = down - o.words;
+    for (size_t at = 0; at < o.words * o.height; at++) {
+        like_left[at] &= ~(along[at] | along[at] << 1 | along_before[at] >> 63);
+        like_above[at] &= ~(down[at] | down_before[at]);
+    }
+}
+
+static void read_shades(uint8_t *restrict out, const struct rectangle *rectangles, size_t count,
+                        const struct occlusion *occlusion) {
+    for (size_t i = 0; i < count; i++) {
+        size_t x = rectangles[i].low[0], at = rectangles[i].low[1] * occlusion->words + x / 64;
+        const uint64_t *masks = occlusion->shades + SHADE_MASKS * at;
+        uint64_t shades = 0;
+        for (size_t k = 0; k < SHADE_MASKS; k++)
+            shades |= (masks[k] >> x % 64 & 1) << k;
+        out[i] = (uint8_t)shades;
+    }
 }
 
 static void read_materials(uint8_t *restrict out, const struct rectangle *rectangles, size_t count,
                            const uint8_t *cells, size_t across, size_t down) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        out[i] = cells[rectangles[i].x * across + rectangles[i].y * down];
+        out[i] = cells[rectangles[i].low[0] * across + rectangles[i].low[1] * down];
 }
 
-typedef float four_floats __attribute__((vector_size(16), aligned(4), may_alias));
-#define FOUR(floats) (*(const four_floats *)(floats))
+// ---- Vertices
 
-// The sums are of small whole numbers, so they are exact and equal corners get equal bits.
-static void quad_corners(float *restrict positions, float *restrict normals, float *restrict uvs,
-                         const struct voxel_quad *quads, size_t count,
-                         const struct quad_frame *frames, float cell_size) {
-    for (size_t q = 0; q < count; q++, positions += 12, normals += 12, uvs += 8) {
-        const struct quad_frame *frame = &frames[quads[q].direction];
-        float x = quads[q].x, y = quads[q].y, width = quads[q].width, height = quads[q].height;
-        float plane = quads[q].plane;
-        const float(*p)[12] = frame->positions, (*t)[8] = frame->uvs;
-        for (size_t i = 0; i < 12; i += 4)
-            *(four_floats *)(positions + i) =
-                (FOUR(p[0] + i) * x + FOUR(p[1] + i) * y + FOUR(p[2] + i) * width +
-                 FOUR(p[3] + i) * height + FOUR(p[4] + i) * plane + FOUR(p[5] + i)) *
-                cell_size;
-        for (size_t i = 0; i < 8; i += 4)
-            *(four_floats *)(uvs + i) = FOUR(t[0] + i) * x + FOUR(t[1] + i) * y +
-                                        FOUR(t[2] + i) * width + FOUR(t[3] + i) * height +
-                                        FOUR(t[4] + i);
-        memcpy(normals, frame->normals, sizeof frame->normals);
+// The axis that u and then v run along, and whether backwards: upright and unmirrored from outside.
+static const struct {
+    uint8_t axis;
+    bool backwards;
+} UV_AXES[DIRECTIONS][2] = {{{2, true}, {1, true}},   {{2, false}, {1, true}},
+                            {{0, false}, {2, false}}, {{0, false}, {2, true}},
+                            {{0, false}, {1, true}},  {{0, true}, {1, true}}};
+
+typedef float four_floats __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t four_ints __attribute__((vector_size(16)));
+
+// All of these are inlined with a constant `direction`, so that they come down to shuffles.
+#define INLINE static inline __attribute__((always_inline))
+
+// Value `i` of a quad's four corners in x y z. `ends` has its start along both sides, then its end.
+INLINE float position_at(four_floats ends, four_floats plane, size_t direction, size_t i) {
+    size_t corner = i / 3, axis = i % 3;
+    if (axis == direction / 2)
+        return plane[0];
+    return axis == side_axis(direction, 0) ? ends[corner == 1 || corner == 2 ? 2 : 0]
+                                           : ends[corner >= 2 ? 3 : 1];
+}
+
+INLINE four_floats positions_from(four_floats ends, four_floats plane, size_t direction, size_t i) {
+    return (four_floats){
+        position_at(ends, plane, direction, i), position_at(ends, plane, direction, i + 1),
+        position_at(ends, plane, direction, i + 2), position_at(ends, plane, direction, i + 3)};
+}
+
+// Of this corner and the next.
+INLINE four_floats uvs_from(four_floats ends, size_t direction, size_t corner) {
+    size_t u = 3 * corner + UV_AXES[direction][0].axis, v = 3 * corner + UV_AXES[direction][1].axis;
+    return (four_floats){
+        position_at(ends, ends, direction, u), position_at(ends, ends, direction, v),
+        position_at(ends, ends, direction, u + 3), position_at(ends, ends, direction, v + 3)};
+}
+
+// Goes on from quad `q` while they look this way, and returns the first that does not.
+INLINE size_t put_quads(struct quad_vertices out, const struct voxel_quad *quads, size_t q,
+                        size_t count, const float size[3], float cell_size, size_t direction) {
+    float normals[12] = {0};
+    four_floats uv_signs, uv_zeros;
+    for (size_t i = 0; i < 4; i++) {
+        normals[3 * i + direction / 2] = direction % 2 ? -1 : 1;
+        bool backwards = UV_AXES[direction][i % 2].backwards;
+        uv_signs[i] = backwards ? -1 : 1;
+        uv_zeros[i] = backwards ? size[UV_AXES[direction][i % 2].axis] : 0;
+    }
+    for (; q < count && quads[q].direction == direction; q++) {
+        const uint16_t *low = quads[q].area.low, *high = quads[q].area.high;
+        four_floats ends =
+            __builtin_convertvector((four_ints){low[0], low[1], high[0], high[1]}, four_floats);
+        four_floats scaled = ends * cell_size, plane = {(float)quads[q].plane * cell_size};
+        four_floats *positions = (four_floats *)(out.positions + 12 * q);
+        four_floats *uvs = (four_floats *)(out.uvs + 8 * q);
+        positions[0] = positions_from(scaled, plane, direction, 0);
+        positions[1] = positions_from(scaled, plane, direction, 4);
+        positions[2] = positions_from(scaled, plane, direction, 8);
+        uvs[0] = uvs_from(ends, direction, 0) * uv_signs + uv_zeros;
+        uvs[1] = uvs_from(ends, direction, 2) * uv_signs + uv_zeros;
+        memcpy(out.normals + 12 * q, normals, sizeof normals);
+    }
+    return q;
+}
+
+static void quad_corners(struct quad_vertices out, const struct voxel_quad *quads, size_t count,
+                         const float size[3], float cell_size) {
+    for (size_t q = 0; q < count;) {
+        q = put_quads(out, quads, q, count, size, cell_size, 0);
+        q = put_quads(out, quads, q, count, size, cell_size, 1);
+        q = put_quads(out, quads, q, count, size, cell_size, 2);
+        q = put_quads(out, quads, q, count, size, cell_size, 3);
+        q = put_quads(out, quads, q, count, size, cell_size, 4);
+        q = put_quads(out, quads, q, count, size, cell_size, 5);
     }
 }
 
-KERNEL_TABLE(voxel_kernels) = {highest,       classify,         clear_materials, transpose,
-                               visible_faces, merge_rectangles, read_materials,  quad_corners};
+KERNEL_TABLE(voxel_kernels) = {transpose,   select_bits,    shade,
+                               read_shades, read_materials, quad_corners};

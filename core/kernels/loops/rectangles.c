@@ -1,22 +1,16 @@
-// The loop behind core/geometry/rectangles.h, compiled with the voxel kernels.
-//
 // Rectangles grow down the map together. Each is a field of bits in a row, marked at both ends, so
 // one addition tests them all: a carry reaches a field's last bit only if nothing stops it.
-#ifndef CORE_KERNELS_LOOPS_RECTANGLES_H
-#define CORE_KERNELS_LOOPS_RECTANGLES_H
-
-#include "core/kernels/voxel.h"
+#include "core/kernels/rectangles.h"
 
 #include <string.h>
 
 #ifdef __BMI2__
 #include <immintrin.h>
-// Every CPU with BMI2 has these older bit instructions.
-#define WITH_BIT_INSTRUCTIONS __attribute__((target("bmi,lzcnt")))
-#else
-#define WITH_BIT_INSTRUCTIONS
 #endif
-#define INLINE static inline __attribute__((always_inline)) WITH_BIT_INSTRUCTIONS
+
+#define INLINE static inline __attribute__((always_inline))
+
+enum { SWEEP_MASKS = 6 }; // the scratch's other 16 rows are for `tops`
 
 struct sweep {
     size_t words, y;
@@ -40,10 +34,6 @@ INLINE uint64_t subtract(uint64_t a, uint64_t b, bool *borrow) {
     return difference;
 }
 
-INLINE size_t lowest(uint64_t bits) {
-    return (size_t)__builtin_ctzll(bits);
-}
-
 // The nearest set bit at or before x. There must be one.
 INLINE size_t bit_before(const uint64_t *mask, size_t words, size_t x) {
     size_t word = words > 1 ? x / 64 : 0;
@@ -58,7 +48,7 @@ INLINE size_t bit_after(const uint64_t *mask, size_t words, size_t x) {
     uint64_t bits = mask[word] & (UINT64_MAX << x % 64);
     while (words > 1 && !bits)
         bits = mask[++word];
-    return 64 * word + lowest(bits);
+    return 64 * word + lowest_bit(bits);
 }
 
 // Puts out the rectangles whose last columns are `lasts`, in one word.
@@ -66,10 +56,9 @@ INLINE void finish(struct sweep *s, size_t word, uint64_t lasts) {
     uint64_t done = 0;
     s->lasts[word] &= ~lasts;
     for (; lasts; lasts &= lasts - 1) {
-        size_t last = 64 * word + lowest(lasts), x = bit_before(s->firsts, s->words, last);
-        size_t top = s->tops[x];
-        *s->out++ = (struct rectangle){(uint16_t)x, (uint16_t)top, (uint16_t)(last + 1 - x),
-                                       (uint16_t)(s->y - top)};
+        size_t last = 64 * word + lowest_bit(lasts), x = bit_before(s->firsts, s->words, last);
+        *s->out++ =
+            (struct rectangle){{(uint16_t)x, s->tops[x]}, {(uint16_t)(last + 1), (uint16_t)s->y}};
         if (s->words == 1 || x / 64 == word)
             done |= 1ull << x % 64;
         else
@@ -123,7 +112,7 @@ INLINE void clear_runs_with_several_gaps(struct sweep *s) {
         uint64_t later_gaps =
             s->gaps[i] & subtract(s->gaps[i] | s->run_lasts[i], s->run_firsts[i], &borrow);
         for (; later_gaps; later_gaps &= s->gaps[i] & ~s->run_firsts[i])
-            clear_run(s, 64 * i + lowest(later_gaps));
+            clear_run(s, 64 * i + lowest_bit(later_gaps));
     }
 }
 
@@ -134,12 +123,12 @@ INLINE void start_in_gaps(struct sweep *s) {
         s->firsts[i] |= s->gaps[i];
         s->lasts[i] |= s->bare[i] & ~(inner >> 1 | inner_after);
         for (uint64_t gaps = s->gaps[i]; gaps; gaps &= gaps - 1)
-            s->tops[64 * i + lowest(gaps)] = (uint16_t)s->y;
+            s->tops[64 * i + lowest_bit(gaps)] = (uint16_t)s->y;
     }
 }
 
 INLINE size_t merge_words(const struct rectangle_masks *masks, size_t words, uint64_t *state,
-                          struct rectangle *out) {
+                          uint64_t *scratch, struct rectangle *out) {
     struct sweep s = {.words = words,
                       .firsts = state,
                       .lasts = state + words,
@@ -147,7 +136,7 @@ INLINE size_t merge_words(const struct rectangle_masks *masks, size_t words, uin
                       .run_lasts = state + 3 * words,
                       .bare = state + 4 * words,
                       .gaps = state + 5 * words,
-                      .tops = (uint16_t *)(masks->scratch + SWEEP_MASKS * words),
+                      .tops = (uint16_t *)(scratch + SWEEP_MASKS * words),
                       .out = out};
     memset(state, 0, 2 * words * sizeof *state);
     for (; s.y < masks->height; s.y++) {
@@ -170,16 +159,17 @@ INLINE size_t merge_words(const struct rectangle_masks *masks, size_t words, uin
 #ifdef __BMI2__
 // Most rows end few rectangles. Writing some to spare is quicker than guessing how many.
 INLINE struct rectangle *put_out(struct rectangle *out, uint64_t firsts, uint64_t lasts,
-                                 const uint16_t *tops, uint64_t y) {
+                                 const uint8_t *tops, uint64_t y) {
     struct rectangle *end = out + __builtin_popcountll(firsts);
-    // The four fields are summed in one word: x, top, last + 1 - x and y - top.
-    const uint64_t base = (1ull << 32) + (y << 48), top_weights = (1ull << 16) - (1ull << 48);
+    const uint32_t past = (uint32_t)(y << 16) + 1; // with a last column, both numbers of `high`
     do {
 #pragma GCC unroll 2
         for (size_t i = 0; i < SPARE_RECTANGLES; i++, firsts &= firsts - 1, lasts &= lasts - 1) {
-            uint64_t x = _tzcnt_u64(firsts), top = tops[x];
-            uint64_t fields = base + x + ((_tzcnt_u64(lasts) - x) << 32) + top * top_weights;
-            memcpy(out++, &fields, sizeof fields);
+            uint64_t x = _tzcnt_u64(firsts);
+            uint32_t low = (uint32_t)x | (uint32_t)tops[x] << 16,
+                     high = past + (uint32_t)_tzcnt_u64(lasts);
+            memcpy(out->low, &low, sizeof low);
+            memcpy(out++->high, &high, sizeof high);
         }
     } while (firsts);
     return end;
@@ -194,30 +184,40 @@ INLINE uint64_t firsts_of(uint64_t chosen, uint64_t firsts, uint64_t lasts) {
 INLINE uint64_t busy_rows(const uint64_t *cells, size_t first, size_t height) {
     size_t count = height - first < 64 ? height - first : 64;
     uint64_t filled = 0, y = 0;
-#ifdef __AVX512BW__
-    for (; y < count; y += 8) {
-        __m512i rows = _mm512_maskz_loadu_epi64((__mmask8)_bzhi_u32(0xff, (unsigned)(count - y)),
-                                                cells + first + y);
-        filled |= (uint64_t)_mm512_test_epi64_mask(rows, rows) << y;
+    for (; y + 4 <= count; y += 4) {
+        __m256i rows = _mm256_loadu_si256((const void *)(cells + first + y));
+        filled |= (uint64_t)_mm256_movemask_pd((__m256d)(rows != 0)) << y;
     }
-#endif
     for (; y < count; y++)
         filled |= (uint64_t)(cells[first + y] != 0) << y;
     return _bzhi_u64(filled | filled << 1 | (first > 0), (unsigned)count);
 }
 
-// The same steps for rows of one word, in which no rectangle has to be searched for.
+// Sets `tops` to y at each bit of `firsts`, without a branch.
+INLINE void start_at(uint8_t tops[64], uint64_t firsts, size_t y) {
+#ifdef __AVX512BW__
+    _mm512_store_si512(tops, _mm512_mask_set1_epi8(_mm512_load_si512(tops), firsts, (char)y));
+#else
+    // Each byte of `firsts` is copied to eight lanes, which test a bit each.
+    const long long ones = 0x0101010101010101;
+    const __m256i all = _mm256_set1_epi64x((long long)firsts);
+    const __m256i bits = _mm256_set1_epi64x((long long)0x8040201008040201);
+    for (long long byte = 0; byte < 8; byte += 4, tops += 32) {
+        __m256i copies = _mm256_shuffle_epi8(all, ones * (byte + (__m256i){0, 1, 2, 3}));
+        *(__m256i *)tops = _mm256_blendv_epi8(*(__m256i *)tops, _mm256_set1_epi8((char)y),
+                                              _mm256_cmpeq_epi8(copies & bits, bits));
+    }
+#endif
+}
+
+// The same steps for up to 256 rows of one word, in which no rectangle has to be searched for.
 INLINE size_t merge_one_word(const struct rectangle_masks masks, struct rectangle *out) {
     struct rectangle *start = out;
     uint64_t firsts = 0, lasts = 0;
-    _Alignas(64) uint16_t tops[65];
-    tops[64] = 0; // where a search of no bits ends
-#ifdef __AVX512BW__
-    __m512i low = _mm512_setzero_si512(), high = low;
-#endif
+    _Alignas(64) uint8_t tops[65] = {0}; // a search of no bits ends at 64
     for (size_t first = 0; first < masks.height; first += 64)
         for (uint64_t busy = busy_rows(masks.cells, first, masks.height); busy; busy &= busy - 1) {
-            size_t y = first + lowest(busy);
+            size_t y = first + lowest_bit(busy);
             uint64_t cells = masks.cells[y];
             uint64_t open = cells & masks.like_above[y * masks.like_stride];
             uint64_t kept_lasts = ((open & ~lasts) + firsts) & open & lasts;
@@ -241,32 +241,33 @@ INLINE size_t merge_one_word(const struct rectangle_masks masks, struct rectangl
             }
             firsts |= gaps;
             lasts |= bare & ~((bare & ~gaps) >> 1);
-#ifdef __AVX512BW__
-            low = _mm512_mask_set1_epi16(low, (uint32_t)gaps, (short)y);
-            high = _mm512_mask_set1_epi16(high, (uint32_t)(gaps >> 32), (short)y);
-            _mm512_store_si512(tops, low);
-            _mm512_store_si512(tops + 32, high);
-#else
-            do {
-                tops[_tzcnt_u64(gaps)] = (uint16_t)y, gaps &= gaps - 1;
-                tops[_tzcnt_u64(gaps)] = (uint16_t)y, gaps &= gaps - 1;
-            } while (gaps);
-#endif
+            start_at(tops, gaps, y);
         }
     return (size_t)(put_out(out, firsts, lasts, tops, masks.height) - start);
 }
 #endif
 
-WITH_BIT_INSTRUCTIONS static size_t merge_rectangles(const struct rectangle_masks *masks,
-                                                     struct rectangle *out) {
+static size_t merge(struct rectangle *out, const struct rectangle_masks *masks, uint64_t *scratch) {
+    uint64_t state[2 * SWEEP_MASKS]; // narrow maps keep theirs in registers
 #ifdef __BMI2__
-    if (masks->words == 1 && masks->has_spare_room)
+    if (masks->words == 1 && masks->height <= 256)
         return merge_one_word(*masks, out);
 #endif
-    uint64_t state[2 * SWEEP_MASKS]; // narrow maps keep theirs in registers
-    return masks->words == 1   ? merge_words(masks, 1, state, out)
-           : masks->words == 2 ? merge_words(masks, 2, state, out)
-                               : merge_words(masks, masks->words, masks->scratch, out);
+    return masks->words == 1   ? merge_words(masks, 1, state, scratch, out)
+           : masks->words == 2 ? merge_words(masks, 2, state, scratch, out)
+                               : merge_words(masks, masks->words, scratch, scratch, out);
 }
 
-#endif
+static size_t count_runs(const struct rectangle_masks *masks) {
+    size_t count = 0;
+    for (size_t y = 0; y < masks->height; y++)
+        for (size_t i = 0; i < masks->words; i++) {
+            uint64_t cells = masks->cells[y * masks->words + i];
+            if (cells)
+                count +=
+                    bit_count(cells & ~(cells << 1 & masks->like_left[y * masks->like_stride + i]));
+        }
+    return count;
+}
+
+KERNEL_TABLE(rectangles_kernels) = {count_runs, merge};

@@ -1,0 +1,26 @@
+// A volume's cells as bit masks, which can be read a layer at a time along any axis.
+#ifndef CORE_GEOMETRY_VOLUME_VOLUME_MASKS_H
+#define CORE_GEOMETRY_VOLUME_VOLUME_MASKS_H
+
+#include "core/geometry/volume/volume.h"
+
+// LIKE + axis: the cell equals the one before it along that axis.
+enum { SOLID, OPAQUE, LIKE, MASKS = LIKE + 3 };
+
+// The layers along one axis. The strides are in words.
+struct view {
+    size_t x_axis, y_axis; // that of a row's bits, and that of the rows
+    size_t words, height, row_stride, layer_stride;
+    uint64_t *masks[MASKS];
+};
+
+// The layers along `normal` of a volume of this size, without masks or strides.
+struct view view_shape(const size_t size[3], size_t normal);
+void volume_views(struct job *job, const struct volume *volume, const struct face_rules *rules,
+                  struct view views[3]);
+
+static inline struct mask_rows view_layer(const struct view *view, size_t mask, size_t layer) {
+    return (struct mask_rows){view->masks[mask] + layer * view->layer_stride, view->row_stride};
+}
+
+#endif

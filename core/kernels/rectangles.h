@@ -1,0 +1,31 @@
+// The loops behind core/geometry/rectangles.h.
+#ifndef CORE_KERNELS_RECTANGLES_H
+#define CORE_KERNELS_RECTANGLES_H
+
+#include "core/kernels/bits.h"
+#include "core/kernels/kernels.h"
+
+// The cells from `low` up to, but not including, `high`, along x and y.
+struct rectangle {
+    uint16_t low[2], high[2];
+};
+
+// Each mask is `height` rows of `words` words.
+struct rectangle_masks {
+    const uint64_t *cells;      // to be covered
+    const uint64_t *like_left;  // may share a rectangle with cell x - 1, if both are to be covered
+    const uint64_t *like_above; // likewise with the cell in row y - 1
+    size_t words, height;
+    size_t like_stride; // from row to row of those two, in words
+};
+
+enum { MERGE_SCRATCH_ROWS = 22, SPARE_RECTANGLES = 2 };
+
+struct rectangles_kernels {
+    // At least the number of rectangles.
+    size_t (*count_runs)(const struct rectangle_masks *masks);
+    // Returns the number of rectangles, and may scribble on SPARE_RECTANGLES more.
+    size_t (*merge)(struct rectangle *out, const struct rectangle_masks *masks, uint64_t *scratch);
+};
+
+#endif
