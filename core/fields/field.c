@@ -1,166 +1,203 @@
 // Sampling: a region is halved until bounds settle its sign, or it is small enough to evaluate.
 #include "core/fields/field_terms.h"
-#include "core/kernels/kernels.h"
 
 #include <string.h>
 
-enum {
-    TILE = 8,               // boxes are cut at multiples of this
-    MOST_CUTS = 40,         // more than enough for any region that fits in memory
-    FILL_SAMPLES = 1 << 16, // field_fill works through this many at a time
-};
+enum { BAND_CELLS = 1 << 18 }; // field_fill shares out about this many at a time
 
 typedef double value_batch[SDF_BATCH];
 
-struct field_sampler {
-    const struct branch *root;
-    struct branch *spare;
-    struct point_batch points, local;
-    float noise[SDF_BATCH];
-    value_batch *values; // one for each level of the tree
+// One walk through a region. Its results go to `samples`, or else paint `cells`.
+struct sampling {
+    struct job *job;
+    const struct field_region *region;
+    double margin, window;
+    float *samples;
+    uint8_t *cells, material, least_painted;
 };
 
-struct field_sampler *field_sampler(struct job *job, const struct field *field, double cell_size) {
-    struct field_sampler *sampler = NEW_ZEROED(job, struct field_sampler, 1);
-    sampler->root = field_branches(job, field, cell_size);
-    sampler->spare = NEW(job, struct branch, (size_t)MOST_CUTS * field->nodes);
-    sampler->values = NEW(job, value_batch, field->depth);
-    return sampler;
+// A part of the region, in samples from its corner.
+struct part {
+    size_t start[3], size[3];
+};
+
+// Whether a step along the world's Z is one along the term's own, and no other step is.
+static bool keeps_z_axis(const struct affine *m) {
+    return m->z.x == 0 && m->z.y == 0 && m->x.z == 0 && m->y.z == 0;
 }
 
-static void evaluate(struct job *job, struct field_sampler *sampler, const struct branch *branch,
-                     size_t count, value_batch *values) {
+static void add_noise(struct job *job, const struct term *term, const struct tile *tile,
+                      double *values) {
+    const struct sdf_kernels *kernels = job->kernels->sdf;
+    const struct affine *to_local = &term->to_local;
+    size_t area = tile->size[0] * tile->size[1], count = area * tile->size[2];
+    _Alignas(64) double points[3][SDF_BATCH];
+    _Alignas(64) float noise[SDF_BATCH];
+    if (keeps_z_axis(to_local) && noise_has_strips(term->noise, 3)) {
+        struct tile layer = *tile;
+        layer.size[2] = 1;
+        kernels->place(points, &layer, to_local);
+        for (size_t k = 0; k < tile->size[2]; k++)
+            points[2][k] = to_local->z.z * tile->planes[2][k] + to_local->shift.z;
+        noise_on_lattice(
+            job, term->noise,
+            &(struct noise_lattice){{points[0], points[1]}, points[2], area, tile->size[2]},
+            (struct noise_samples){noise});
+    } else {
+        job_poll(job);
+        kernels->place(points, tile, to_local);
+        noise_at_points(job, term->noise, (const double *[]){points[0], points[1], points[2]},
+                        count, (struct noise_samples){noise});
+    }
+    memset(noise + count, 0, SDF_GROUP * sizeof *noise);
+    kernels->add(values, noise, count, -term->scale);
+}
+
+// Leaves the result in the first batch, and uses one more for each level of the branch.
+static void evaluate(struct job *job, const struct branch *branch, const struct tile *tile,
+                     value_batch *values) {
     const struct sdf_kernels *kernels = job->kernels->sdf;
     const struct term *term = branch->term;
-    if (!branch->child)
-        kernels->distances(*values, &sampler->points, count, &term->to_local,
-                           &form_of(term->node)->solid, term->scale);
-    for (const struct branch *child = branch->child; child; child = child->next) {
-        evaluate(job, sampler, child, count, values + (child != branch->child));
-        if (child != branch->child)
-            kernels->blend(values[0], values[1], count, term->blend);
+    size_t count = tile->size[0] * tile->size[1] * tile->size[2];
+    if (branch->child_count)
+        evaluate(job, &branch->children[0], tile, values);
+    else
+        kernels->distances(*values, tile, &term->to_local, &term->solid, term->scale);
+    for (size_t i = 1; i < branch->child_count; i++) {
+        evaluate(job, &branch->children[i], tile, values + 1);
+        kernels->blend(values[0], values[1], count, term->blend);
     }
     if (term->inner_sign < 0)
         kernels->reshape(*values, count, 0, 0, -1);
-    if (term->noise) {
-        job_poll(job);
-        kernels->place(&sampler->local, &sampler->points, count, &term->to_local);
-        const struct point_batch *local = &sampler->local;
-        noise_at_points(job, term->noise, (const double *[]){local->x, local->y, local->z}, count,
-                        (struct noise_samples){sampler->noise});
-        kernels->add(*values, sampler->noise, count, -term->scale);
-    }
+    if (term->noise)
+        add_noise(job, term, tile, *values);
     if (term->offset != 0 || term->half_shell > 0 || term->sign < 0)
         kernels->reshape(*values, count, term->offset, term->half_shell, term->sign);
 }
 
-struct sampling {
-    struct job *job;
-    struct field_sampler *sampler;
-    double reach;
-    size_t row, layer;
-};
-
-static void sample_box(const struct sampling *sampling, const struct branch *branch,
-                       struct branch *spare, const struct field_region *box, float *out) {
+// Without `values`, the whole part is on one side of the surface.
+static void put_part(const struct sampling *sampling, const struct part *part, const double *values,
+                     bool inside) {
     const struct sdf_kernels *kernels = sampling->job->kernels->sdf;
-    const size_t *size = box->size;
-    vec3 half = {((double)size[0] - 1) / 2, ((double)size[1] - 1) / 2, ((double)size[2] - 1) / 2};
-    vec3 center = vec3_add((vec3){box->first[0], box->first[1], box->first[2]}, half);
-    half = vec3_add(half, (vec3){sampling->reach, sampling->reach, sampling->reach});
-    const struct branch *narrowed = spare;
-    struct span span = {vec3_scale(center, box->cell_size), vec3_scale(half, box->cell_size)};
-    struct interval range = narrow_branch(sampling->job, branch, span, &spare);
-    // A negative value too small for float32 would count as outside.
-    if (range.low > 0 || range.high < -1e-30) {
-        kernels->store(out, size, sampling->row, sampling->layer, NULL, range.low > 0 ? 1 : -1);
-        return;
+    const size_t *whole = sampling->region->size, *size = part->size;
+    const struct box_layout box = {{size[0], size[1], size[2]}, whole[0], whole[0] * whole[1]};
+    size_t first = part->start[0] + part->start[1] * box.row + part->start[2] * box.layer;
+    if (sampling->samples)
+        kernels->store(sampling->samples + first, &box, values, inside ? -1 : 1);
+    else if (values || inside)
+        kernels->paint(sampling->cells + first, &box, values, sampling->material,
+                       sampling->least_painted);
+}
+
+static void sample_tile(const struct sampling *sampling, const struct branch *branch,
+                        const struct part *part) {
+    static const double STEPS[TILE_SIDE] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const struct field_region *region = sampling->region;
+    struct tile tile;
+    for (size_t axis = 0; axis < 3; axis++) {
+        double first = region->first[axis] + (double)part->start[axis];
+        tile.size[axis] = part->size[axis];
+        for (size_t i = 0; i < TILE_SIDE; i++)
+            tile.planes[axis][i] = (first + STEPS[i]) * region->cell_size;
     }
-    size_t count = size[0] * size[1] * size[2];
-    if (count <= SDF_BATCH && size[0] <= SDF_GROUP) {
-        struct field_sampler *sampler = sampling->sampler;
-        kernels->lattice(&sampler->points, box->first, size, box->cell_size);
-        evaluate(sampling->job, sampler, narrowed, count, sampler->values);
-        kernels->store(out, size, sampling->row, sampling->layer, *sampler->values, 0);
-        return;
+    value_batch *values = NEW(sampling->job, value_batch, smaller(branch->nodes, MOST_FIELD_DEPTH));
+    evaluate(sampling->job, branch, &tile, values);
+    put_part(sampling, part, *values, false);
+}
+
+static struct span span_of(const struct field_region *region, const struct part *part) {
+    double center[3], half[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        half[axis] = (double)(part->size[axis] - 1) / 2;
+        center[axis] = region->first[axis] + (double)part->start[axis] + half[axis];
     }
-    job_poll(sampling->job);
+    return (struct span){vec3_scale((vec3){center[0], center[1], center[2]}, region->cell_size),
+                         vec3_scale((vec3){half[0], half[1], half[2]}, region->cell_size)};
+}
+
+static void sample_part(const struct sampling *sampling, const struct branch *branch,
+                        const struct part *part) {
+    struct job *job = sampling->job;
+    struct arena_mark scratch = arena_mark(job->arena);
+    struct narrowing narrowing = {job, span_of(sampling->region, part), sampling->margin,
+                                  NEW(job, struct branch, branch->nodes)};
+    struct branch narrowed = narrow_branch(&narrowing, branch, sampling->window);
+    const size_t *size = part->size;
     size_t axis = size[1] >= size[0] ? 1 : 0;
     axis = size[2] >= size[axis] ? 2 : axis;
-    size_t cut = (size[axis] / 2 + TILE - 1) / TILE * TILE;
-    struct field_region part = *box;
-    part.size[axis] = cut;
-    sample_box(sampling, narrowed, spare, &part, out);
-    part.first[axis] += (double)cut;
-    part.size[axis] = size[axis] - cut;
-    const size_t strides[3] = {1, sampling->row, sampling->layer};
-    sample_box(sampling, narrowed, spare, &part, out + cut * strides[axis]);
+    // A negative value too small for float32 would count as outside.
+    bool inside = narrowed.range.high < -sampling->margin - 1e-30;
+    if (inside || narrowed.range.low > sampling->margin) {
+        put_part(sampling, part, NULL, inside);
+    } else if (size[axis] <= TILE_SIDE) {
+        sample_tile(sampling, &narrowed, part);
+    } else {
+        job_poll(job);
+        struct part half = *part;
+        half.size[axis] = (size[axis] / 2 + TILE_SIDE - 1) / TILE_SIDE * TILE_SIDE;
+        sample_part(sampling, &narrowed, &half);
+        half.start[axis] += half.size[axis];
+        half.size[axis] = size[axis] - half.size[axis];
+        sample_part(sampling, &narrowed, &half);
+    }
+    arena_rewind(job->arena, scratch);
 }
 
-static void sample_region(struct job *job, struct field_sampler *sampler, const struct branch *root,
-                          const struct field_region *region, size_t reach, float *values) {
+// `sampling` has its job, its region and where the results go.
+static void sample_region(struct sampling *sampling, const struct branch *root, size_t reach) {
+    const struct field_region *region = sampling->region;
     const size_t *size = region->size;
-    struct sampling sampling = {job, sampler, (double)reach, size[0], size[0] * size[1]};
-    job_poll(job);
-    sample_box(&sampling, root, sampler->spare, region, values);
+    // The fraction is for rounding.
+    sampling->margin = ((double)reach + 0.01) * region->cell_size;
+    sampling->window = branch_change(root, sampling->margin);
+    job_poll(sampling->job);
+    sample_part(sampling, root, &(struct part){.size = {size[0], size[1], size[2]}});
 }
 
-void field_sample(struct job *job, struct field_sampler *sampler, const struct field_region *region,
+void field_sample(struct job *job, const struct branch *root, const struct field_region *region,
                   size_t reach, float *values) {
-    sample_region(job, sampler, sampler->root, region, reach, values);
+    sample_region(&(struct sampling){job, region, .samples = values}, root, reach);
 }
-
-// A part of a volume of cells.
-struct painting {
-    struct field_sampler *sampler;
-    struct field_region region;
-    float *values;
-    uint8_t *cells;
-    size_t row, layer;
-};
 
 // The root makes cells solid. The nodes below it, each after its parent, only change their value.
-static void paint_branch(struct job *job, const struct painting *painting,
-                         const struct branch *branch) {
-    bool is_root = branch == painting->sampler->root;
-    uint8_t material = branch->term->node->material;
+static void paint_branch(struct sampling *sampling, const struct branch *branch, bool is_root) {
+    uint8_t material = branch->term->material;
     if (is_root || material) {
-        struct term alone = *branch->term;
-        alone.sign = 1;
-        sample_region(job, painting->sampler, &(struct branch){&alone, branch->child},
-                      &painting->region, 0, painting->values);
-        const size_t *size = painting->region.size;
-        for (size_t k = 0; k < size[2]; k++)
-            for (size_t j = 0; j < size[1]; j++)
-                job->kernels->sdf->paint(painting->cells + k * painting->layer + j * painting->row,
-                                         painting->values + (k * size[1] + j) * size[0], size[0],
-                                         material ? material : 1, !is_root);
+        struct term unsigned_term = *branch->term;
+        struct branch alone = *branch;
+        unsigned_term.sign = 1;
+        alone.term = &unsigned_term;
+        sampling->material = material ? material : 1;
+        sampling->least_painted = !is_root;
+        sample_region(sampling, &alone, 0);
     }
-    for (const struct branch *child = branch->child; child; child = child->next)
-        paint_branch(job, painting, child);
+    for (size_t i = 0; i < branch->child_count; i++)
+        paint_branch(sampling, &branch->children[i], false);
+}
+
+struct filling {
+    const struct branch *root;
+    const struct field_region *region;
+    uint8_t *cells;
+    size_t band_layers;
+};
+
+static void fill_band(struct job *job, void *data, size_t index) {
+    const struct filling *filling = data;
+    struct field_region band = *filling->region;
+    size_t first = index * filling->band_layers, area = band.size[0] * band.size[1];
+    band.first[2] += (double)first;
+    band.size[2] = smaller(band.size[2] - first, filling->band_layers);
+    uint8_t *cells = memset(filling->cells + first * area, 0, area * band.size[2]);
+    paint_branch(&(struct sampling){job, &band, .cells = cells}, filling->root, true);
 }
 
 void field_fill(struct job *job, const struct field *field, const struct field_region *region,
                 uint8_t *cells) {
     const size_t *size = region->size;
-    struct arena_mark mark = arena_mark(job->arena);
-    struct painting part = {field_sampler(job, field, region->cell_size), *region,
-                            NEW(job, float, FILL_SAMPLES), .row = size[0],
-                            .layer = size[0] * size[1]};
-    memset(cells, 0, part.layer * size[2]);
-    size_t steps[3] = {smaller(size[0], FILL_SAMPLES / TILE / TILE), 0, TILE}, at[3];
-    steps[1] = FILL_SAMPLES / TILE / TILE / steps[0] * TILE;
-    for (at[2] = 0; at[2] < size[2]; at[2] += steps[2]) {
-        for (at[1] = 0; at[1] < size[1]; at[1] += steps[1]) {
-            for (at[0] = 0; at[0] < size[0]; at[0] += steps[0]) {
-                for (size_t axis = 0; axis < 3; axis++) {
-                    part.region.first[axis] = region->first[axis] + (double)at[axis];
-                    part.region.size[axis] = smaller(steps[axis], size[axis] - at[axis]);
-                }
-                part.cells = cells + at[0] + at[1] * part.row + at[2] * part.layer;
-                paint_branch(job, &part, part.sampler->root);
-            }
-        }
-    }
-    arena_rewind(job->arena, mark);
+    struct arena_mark scratch = arena_mark(job->arena);
+    size_t layers = (BAND_CELLS / (size[0] * size[1] * TILE_SIDE) + 1) * TILE_SIDE;
+    struct filling filling = {field_prepare(job, field, region->cell_size), region, cells, layers};
+    job_parallel(job, (size[2] + layers - 1) / layers, true, fill_band, &filling);
+    arena_rewind(job->arena, scratch);
 }

@@ -43,11 +43,11 @@ double field_work(const struct field *field, double samples);
 // The same for field_fill.
 double field_fill_work(const struct field *field, double samples);
 
-// A field made ready for one cell size, with its working memory. For one thread at a time.
-struct field_sampler *field_sampler(struct job *job, const struct field *field, double cell_size);
-// Fills `values`, x fastest. Samples more than `reach` cells from a change of sign, along any axis,
-// may be given as just -1 or 1: bounds over whole boxes spare them from being evaluated.
-void field_sample(struct job *job, struct field_sampler *sampler, const struct field_region *region,
+// A field made ready for one cell size. Sample it from any thread.
+const struct branch *field_prepare(struct job *job, const struct field *field, double cell_size);
+// Fills `values`, x fastest. Of samples that are more than `reach` cells from the surface only the
+// sign is right: bounds over whole boxes spare them from being evaluated, in full or in part.
+void field_sample(struct job *job, const struct branch *root, const struct field_region *region,
                   size_t reach, float *values);
 
 // Fills `cells`, x fastest, with 0 outside the solid and each node's `material` (or 1) inside it.

@@ -1,5 +1,7 @@
 #include "core/fields/field_terms.h"
 
+#include "core/fields/field_forms.h"
+
 // Shapes are grown by up to this share of a cell. Where faces coincide on a sample, rounding then
 // cannot leave a crack in a union or a skin on a difference.
 #define TIE_BREAK 0x1p-13
@@ -14,18 +16,15 @@ static struct affine inverse(const struct affine *m) {
     return back;
 }
 
-static struct branch *new_branch(struct job *job, const struct field *field,
-                                 const struct term *parent, double sign, double cell_size) {
+static struct term term_of(struct job *job, const struct field *field, const struct term *parent,
+                           double cell_size) {
     const struct form *form = form_of(field);
     struct affine place = placement_affine(&field->placement), back = inverse(&place);
     double scale = parent->scale * distance_scale(field);
     double stretch = parent->stretch * largest_scale(field);
     double growth = form->solid.kind == SOLID_NONE ? 0 : TIE_BREAK * cell_size * (scale / stretch);
-    struct term *term = NEW(job, struct term, 1);
-    *term = (struct term){
-        .node = field,
-        .noise = field->noise ? noise_prepare(job, field->noise) : NULL,
-        .steepest = field->noise ? noise_steepest(field->noise) : 0,
+    struct term term = {
+        .solid = form->solid,
         .to_local = affine_then(&parent->to_local, &back),
         .scale = scale,
         .stretch = stretch,
@@ -33,20 +32,51 @@ static struct branch *new_branch(struct job *job, const struct field *field,
         .offset = as_typed(field->offset) * scale + (field->shell > 0 ? 0 : growth),
         .half_shell = field->shell > 0 ? as_typed(field->shell) * scale / 2 + growth : 0,
         .inner_sign = form->operation == UNION ? 1 : -1,
-        .sign = sign,
+        .noise = field->noise ? noise_prepare(job, field->noise) : NULL,
+        .noise_reach = noise_reach(field) * scale,
+        .noise_slope = field->noise ? noise_steepest(field->noise) : 0,
+        .material = field->material,
     };
-    struct branch *branch = NEW_ZEROED(job, struct branch, 1), **link = &branch->child;
-    branch->term = term;
-    for (size_t i = 0; i < form->children.count; i++, link = &(*link)->next) {
-        bool carves = form->operation == DIFFERENCE && i > 0;
-        *link = new_branch(job, child_of(field, i), term, carves ? 1 : term->inner_sign, cell_size);
+    // That spares most shapes a pass over their values.
+    if (!form->children.count) {
+        term.solid.rounding += term.offset / scale;
+        term.offset = 0;
     }
-    return branch;
+    return term;
 }
 
-struct branch *field_branches(struct job *job, const struct field *field, double cell_size) {
+static struct branch new_branch(struct job *job, const struct field *field,
+                                const struct term *parent, double sign, double cell_size) {
+    const struct form *form = form_of(field);
+    size_t count = form->children.count;
+    struct term *term = NEW(job, struct term, 1);
+    *term = term_of(job, field, parent, cell_size);
+    term->sign = sign;
+    struct branch *children = NEW(job, struct branch, count);
+    for (size_t i = 0; i < count; i++) {
+        bool carves = form->operation == DIFFERENCE && i > 0;
+        children[i] =
+            new_branch(job, child_of(field, i), term, carves ? 1 : term->inner_sign, cell_size);
+    }
+    return (struct branch){term, children, (uint32_t)count, field->nodes};
+}
+
+const struct branch *field_prepare(struct job *job, const struct field *field, double cell_size) {
     const struct term world = {.to_local = AFFINE_IDENTITY, .scale = 1, .stretch = 1};
-    return new_branch(job, field, &world, 1, cell_size);
+    struct branch root = new_branch(job, field, &world, 1, cell_size);
+    return job_copy(job, &root, 1, sizeof root);
+}
+
+// The thousandth is for rounding.
+static double noise_change(const struct term *term, double distance) {
+    return term->noise_slope * distance + term->noise_reach / 1000;
+}
+
+double branch_change(const struct branch *branch, double distance) {
+    double most = distance;
+    for (size_t i = 0; i < branch->child_count; i++)
+        most = greater(most, branch_change(&branch->children[i], distance));
+    return most + lesser(noise_change(branch->term, distance), 2 * branch->term->noise_reach);
 }
 
 static vec3 vec3_abs(vec3 v) {
@@ -95,81 +125,90 @@ static struct span local_span(const struct term *term, struct span box) {
 }
 
 static struct interval solid_range(const struct term *term, struct span box) {
-    const struct solid *solid = &form_of(term->node)->solid;
+    const struct solid *solid = &term->solid;
     struct span local = local_span(term, box);
     struct interval core = core_range(solid, local.center, local.half);
     return times((struct interval){core.low - solid->rounding, core.high - solid->rounding},
                  term->scale);
 }
 
-// In a box that is small beside its hills, noise stays near its value in the middle.
-static struct interval noise_range(struct job *job, const struct term *term, struct span box) {
-    double reach = noise_reach(term->node);
-    struct span local = local_span(term, box);
-    double change = term->steepest * vec3_length(local.half) + reach / 1000;
+// What the noise adds. In a box that is small beside its hills, that is near its middle's.
+static struct interval noise_range(const struct narrowing *narrowing, const struct term *term) {
+    double reach = term->noise_reach;
+    struct span local = local_span(term, narrowing->box);
+    double change = noise_change(term, vec3_length(local.half) * term->scale + narrowing->margin);
     if (change >= reach)
         return (struct interval){-reach, reach};
-    float middle;
+    float noise;
     const vec3 *at = &local.center;
-    noise_at_points(job, term->noise, (const double *[]){&at->x, &at->y, &at->z}, 1,
-                    (struct noise_samples){&middle});
+    noise_at_points(narrowing->job, term->noise, (const double *[]){&at->x, &at->y, &at->z}, 1,
+                    (struct noise_samples){&noise});
+    double middle = -term->scale * noise;
     return (struct interval){greater(middle - change, -reach), lesser(middle + change, reach)};
 }
 
-// Children are blended in order into a running minimum. Once that is at `moot` or above, the
-// children still to come hide its exact value, so a child that could only change it there can go.
-static struct branch *drop_hidden(struct branch *last_first, double width) {
-    struct branch *kept = NULL;
-    double moot = INFINITY;
-    for (struct branch *child = last_first, *earlier; child; child = earlier) {
-        earlier = child->next;
-        if (child->range.low > moot + 1.01 * width)
-            continue;
-        moot = lesser(child->range.high + 1.01 * width, moot + 1.26 * width);
-        child->next = kept;
-        kept = child;
-    }
-    return kept;
-}
-
-static struct interval narrow_children(struct job *job, const struct branch *branch,
-                                       struct branch *copy, struct span box,
-                                       struct branch **spare) {
-    double width = branch->term->blend;
-    struct interval least = {INFINITY, INFINITY};
-    struct branch *last_first = NULL;
-    for (const struct branch *child = branch->child; child; child = child->next) {
-        struct branch *narrowed = *spare;
-        struct interval range = narrow_branch(job, child, box, spare);
-        if (range.low > least.high + width) {
-            *spare = narrowed;
+// Children are blended in order into a running minimum. Where that is at `moot` or above, its exact
+// value does not matter: the children still to come hide it, or the result is past the window. So a
+// child that could only change it there can go. Writes the others before `end`; returns the first.
+static struct branch *drop_moot(struct narrowing *narrowing, const struct branch *branch,
+                                double window, struct branch *end) {
+    double width = 1.01 * branch->term->blend, moot = window;
+    struct branch *first = end;
+    for (size_t i = branch->child_count; i--;) {
+        struct branch *spare = narrowing->spare;
+        struct branch child =
+            narrow_branch(narrowing, &branch->children[i], greater(window, moot + width));
+        double clearance = child.range.low - moot;
+        if (clearance > width && (i > 0 || first < end)) {
+            narrowing->spare = spare;
             continue;
         }
-        least = (struct interval){smooth_lesser(least.low, range.low, width),
-                                  smooth_lesser(least.high, range.high, width)};
-        narrowed->next = last_first;
-        last_first = narrowed;
+        // A blend of level + a and level + b is above that level once the roots of a and b add up
+        // to that of the width.
+        double root = greater(sqrt(width) - sqrt(greater(clearance, 0)), 0);
+        moot = lesser(moot + root * root, child.range.high + width);
+        *--first = child;
     }
-    copy->child = drop_hidden(last_first, width);
+    return first;
+}
+
+// Also drops each child that those before it hide.
+static struct interval narrow_children(struct narrowing *narrowing, const struct branch *branch,
+                                       double window, struct branch *copy) {
+    struct branch *end = narrowing->spare += branch->child_count;
+    struct branch *kept = drop_moot(narrowing, branch, window, end);
+    double width = branch->term->blend;
+    struct interval least = {INFINITY, INFINITY};
+    copy->children = kept;
+    for (const struct branch *child = kept; child < end; child++) {
+        if (child->range.low > least.high + 1.01 * width)
+            continue;
+        least = (struct interval){smooth_lesser(least.low, child->range.low, width),
+                                  smooth_lesser(least.high, child->range.high, width)};
+        copy->nodes += child->nodes;
+        kept[copy->child_count++] = *child;
+    }
     return times(least, branch->term->inner_sign);
 }
 
-struct interval narrow_branch(struct job *job, const struct branch *branch, struct span box,
-                              struct branch **spare) {
+struct branch narrow_branch(struct narrowing *narrowing, const struct branch *branch,
+                            double window) {
     const struct term *term = branch->term;
-    struct branch *copy = (*spare)++;
-    *copy = (struct branch){term};
-    struct interval range =
-        branch->child ? narrow_children(job, branch, copy, box, spare) : solid_range(term, box);
+    double changes = fabs(term->offset) + term->half_shell + term->noise_reach;
+    struct branch copy = {term, .nodes = 1};
+    struct interval range = branch->child_count
+                                ? narrow_children(narrowing, branch, window + changes, &copy)
+                                : solid_range(term, narrowing->box);
     if (term->noise) {
-        struct interval noise = times(noise_range(job, term, box), -term->scale);
+        struct interval noise = noise_range(narrowing, term);
         range = (struct interval){range.low + noise.low, range.high + noise.high};
     }
-    double slack = SLACK * (magnitude(range).high + fabs(term->offset) + term->half_shell);
+    double slack = SLACK * (magnitude(range).high + changes);
     range = (struct interval){range.low - slack - term->offset, range.high + slack - term->offset};
     if (term->half_shell > 0) {
         range = magnitude(range);
         range = (struct interval){range.low - term->half_shell, range.high - term->half_shell};
     }
-    return copy->range = times(range, term->sign);
+    copy.range = times(range, term->sign);
+    return copy;
 }

@@ -1,7 +1,5 @@
 #include "core/fields/noise.h"
 
-#include "core/kernels/terrain.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -156,38 +154,51 @@ void noise_at_offsets(struct job *job, const struct noise_plan *plan, const doub
     }
 }
 
-static void sample_warped_lattice(struct job *job, const struct noise_plan *plan, const double *x,
-                                  size_t columns, const double *y, size_t rows,
-                                  struct noise_samples out) {
-    double points[2][NOISE_BLOCK];
-    for (size_t first = 0, i = 0, j = 0; first < columns * rows; first += NOISE_BLOCK) {
-        size_t size = smaller(columns * rows - first, NOISE_BLOCK);
-        for (size_t k = 0; k < size; k++) {
-            points[0][k] = x[i];
-            points[1][k] = y[j];
-            if (++i == columns)
-                i = 0, j++;
+// Where there are no strips of cells to follow, each sample is a point like any other.
+static void sample_as_points(struct job *job, const struct noise_plan *plan,
+                             const struct noise_lattice *lattice, struct noise_samples out) {
+    size_t last = lattice->columns[1] ? 2 : 1, total = lattice->column_count * lattice->row_count;
+    double points[3][NOISE_BLOCK];
+    const double *const axes[3] = {points[0], points[1], last == 2 ? points[2] : NULL};
+    for (size_t first = 0, column = 0, row = 0; first < total; first += NOISE_BLOCK) {
+        size_t size = smaller(total - first, NOISE_BLOCK);
+        for (size_t at = 0, run; at < size; at += run) {
+            run = smaller(size - at, lattice->column_count - column);
+            for (size_t axis = 0; axis < last; axis++)
+                memcpy(points[axis] + at, lattice->columns[axis] + column, run * sizeof(double));
+            for (size_t k = 0; k < run; k++)
+                points[last][at + k] = lattice->rows[row];
+            column += run;
+            if (column == lattice->column_count)
+                column = 0, row++;
         }
-        sample_block(job, plan, (const double *[]){points[0], points[1], NULL}, first, size, out);
+        sample_block(job, plan, axes, first, size, out);
     }
 }
 
-void noise_on_lattice(struct job *job, const struct noise_plan *plan, const double *x,
-                      size_t columns, const double *y, size_t rows, struct noise_samples out) {
-    if (plan->warped) {
-        sample_warped_lattice(job, plan, x, columns, y, rows, out);
+bool noise_has_strips(const struct noise_plan *plan, size_t dimensions) {
+    return !plan->warped && (dimensions == 2 || plan->sum.kind != NOISE_SIMPLEX);
+}
+
+void noise_on_lattice(struct job *job, const struct noise_plan *plan,
+                      const struct noise_lattice *lattice, struct noise_samples out) {
+    const double *const *columns = lattice->columns;
+    if (!noise_has_strips(plan, columns[1] ? 3 : 2)) {
+        sample_as_points(job, plan, lattice, out);
         return;
     }
-    for (size_t j = 0; j < rows; j += PATCH_ROWS) {
-        for (size_t i = 0; i < columns; i += COLUMNS_BETWEEN_POLLS) {
+    size_t width = lattice->column_count;
+    for (size_t j = 0; j < lattice->row_count; j += PATCH_ROWS) {
+        for (size_t i = 0; i < width; i += COLUMNS_BETWEEN_POLLS) {
             job_poll(job);
-            struct noise_patch patch = {.x = x + i,
-                                        .y = y + j,
-                                        .columns = smaller(columns - i, COLUMNS_BETWEEN_POLLS),
-                                        .rows = smaller(rows - j, PATCH_ROWS),
-                                        .stride = columns,
-                                        .out = samples_from(out, j * columns + i)};
-            job->kernels->terrain->noise_patch(&plan->sum, &patch);
+            struct noise_patch patch = {
+                .columns = {columns[0] + i, columns[1] ? columns[1] + i : NULL},
+                .rows = lattice->rows + j,
+                .column_count = smaller(width - i, COLUMNS_BETWEEN_POLLS),
+                .row_count = smaller(lattice->row_count - j, PATCH_ROWS),
+                .stride = width,
+                .out = samples_from(out, j * width + i)};
+            job->kernels->noise_lattice->on_patch(&plan->sum, &patch);
         }
     }
 }

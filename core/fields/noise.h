@@ -36,9 +36,19 @@ void noise_at_points(struct job *job, const struct noise_plan *plan, const doubl
 // 3D noise at origin + offset, summed in double. `offsets` holds x y z for each point.
 void noise_at_offsets(struct job *job, const struct noise_plan *plan, const double origin[3],
                       const float *offsets, size_t count, struct noise_samples out);
-// 2D noise at every (x[i], y[j]), i fastest. Without warp this is several times faster than points,
-// and agrees with them to rounding. Two lattices give a point the same bits.
-void noise_on_lattice(struct job *job, const struct noise_plan *plan, const double *x,
-                      size_t columns, const double *y, size_t rows, struct noise_samples out);
+
+// Every column of every row, columns fastest. In 2D a column is an x and a row a y. In 3D a column
+// is an x and a y, and a row a z.
+struct noise_lattice {
+    const double *columns[2], *rows; // columns[1] is NULL in 2D
+    size_t column_count, row_count;
+};
+
+// Whether a lattice is several times faster than its points.
+bool noise_has_strips(const struct noise_plan *plan, size_t dimensions);
+// Agrees with the points to rounding, and two lattices give a point the same bits. Slopes are for
+// 2D only.
+void noise_on_lattice(struct job *job, const struct noise_plan *plan,
+                      const struct noise_lattice *lattice, struct noise_samples out);
 
 #endif

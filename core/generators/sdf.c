@@ -119,7 +119,7 @@ static void estimate(const void *params, struct cost *cost) {
 
 // The field, sampled a few layers at a time into two buffers in turn.
 struct slabs {
-    struct field_sampler *sampler;
+    const struct branch *sampler;
     struct field_region whole;
     float *values;
 };
@@ -149,7 +149,7 @@ static const char *describe(struct job *job, const struct sdf *sdf) {
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     const struct sdf *sdf = params;
     struct iso_box box = box_of(sdf);
-    struct slabs slabs = {field_sampler(job, &sdf->field, box.cell_size),
+    struct slabs slabs = {field_prepare(job, &sdf->field, box.cell_size),
                           {.cell_size = box.cell_size}};
     size_t *size = slabs.whole.size;
     for (size_t axis = 0; axis < 3; axis++) {

@@ -179,8 +179,7 @@ static struct heightfield sample_noise(struct job *job, const struct terrain *te
             world[axis][i] = (first + (double)i) / steps * terrain->size[axis];
     }
     noise_on_lattice(
-        job, noise_prepare(job, terrain->noise), world[0], segments[0] + 1, world[1],
-        segments[1] + 1,
+        job, noise_prepare(job, terrain->noise), &(struct noise_lattice){{world[0]}, world[1], segments[0] + 1, segments[1] + 1},
         (struct noise_samples){field.heights, {sloped ? field.slopes[0] : NULL, field.slopes[1]}});
     size_t count = heightfield_count(&field);
     rescale_values(field.heights, count, terrain->height_scale, terrain->height_offset);

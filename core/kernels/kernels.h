@@ -21,6 +21,7 @@
     X(outline, set)                                                                                \
     X(sweep, set)                                                                                  \
     X(noise, set)                                                                                  \
+    X(noise_lattice, set)                                                                          \
     X(terrain, set)                                                                                \
     X(planet, set)                                                                                 \
     X(sdf, set)                                                                                    \

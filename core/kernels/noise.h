@@ -5,7 +5,7 @@
 #include "core/kernels/kernels.h"
 
 enum noise_kind { NOISE_PERLIN, NOISE_SIMPLEX, NOISE_VALUE, NOISE_CELLULAR };
-enum { MOST_OCTAVES = 24, NOISE_BLOCK = 128 };
+enum { MOST_OCTAVES = 24, NOISE_BLOCK = 128, PATCH_ROWS = 66 };
 // A coordinate becomes a fixed-point number: its cell, which wraps, and its place in the cell.
 enum { CELL_BITS = 28, PLACE_BITS = 23 };
 
@@ -40,6 +40,19 @@ struct noise_kernels {
     // `count` is at most NOISE_BLOCK. axes[2] is NULL in 2D.
     void (*at_points)(const struct noise_plan *plan, const double *const axes[3], size_t count,
                       const struct noise_samples *out);
+};
+
+// Up to PATCH_ROWS rows of a lattice, whose results lie `stride` apart. In 2D a column is an x and
+// a row a y. In 3D a column is an x and a y, and a row a z.
+struct noise_patch {
+    const double *columns[2], *rows; // columns[1] is NULL in 2D
+    size_t column_count, row_count, stride;
+    struct noise_samples out;
+};
+
+struct noise_lattice_kernels {
+    // In 3D it gives no slopes, and no simplex noise.
+    void (*on_patch)(const struct octave_sum *sum, const struct noise_patch *patch);
 };
 
 #endif

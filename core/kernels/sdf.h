@@ -5,16 +5,24 @@
 #include "core/base/affine.h"
 #include "core/kernels/kernels.h"
 
-// Batches have room for whole groups of SDF_GROUP, so that no loop ends in a scalar tail.
-enum { SDF_BATCH = 512, SDF_GROUP = 16 };
+// A field is evaluated a tile at a time. Batches of values have room for whole groups of SDF_GROUP,
+// so that no loop ends in a scalar tail.
+enum { TILE_SIDE = 8, SDF_GROUP = 16, SDF_BATCH = TILE_SIDE * TILE_SIDE * TILE_SIDE + SDF_GROUP };
 
 static inline size_t whole_groups(size_t count) {
     return (count + SDF_GROUP - 1) & ~(size_t)(SDF_GROUP - 1);
 }
 
-// In double, since a sphere may be a planet and a box may be a million cells from the origin.
-struct point_batch {
-    double x[SDF_BATCH + SDF_GROUP], y[SDF_BATCH + SDF_GROUP], z[SDF_BATCH + SDF_GROUP];
+// A box of samples, x fastest, and their coordinates along each axis. Those are doubles, since a
+// sphere may be a planet and a box may be a million cells from the origin.
+struct tile {
+    double planes[3][TILE_SIDE];
+    size_t size[3];
+};
+
+// A box within a larger volume.
+struct box_layout {
+    size_t size[3], row, layer;
 };
 
 enum solid_kind { SOLID_NONE, SOLID_SPHERE, SOLID_BOX, SOLID_CYLINDER, SOLID_TORUS, SOLID_PLANE };
@@ -116,26 +124,23 @@ static inline uint8_t facing_of(const float face[3], const float normal[3]) {
 }
 
 struct sdf_kernels {
-    // The points of a box that is at most SDF_GROUP wide, x fastest.
-    void (*lattice)(struct point_batch *points, const double first[3], const size_t size[3],
-                    double cell_size);
-    void (*place)(struct point_batch *out, const struct point_batch *points, size_t count,
+    void (*place)(double points[3][SDF_BATCH], const struct tile *tile,
                   const struct affine *transform);
-    // values = scale * the distance to the solid, from the transformed points
-    void (*distances)(double *values, const struct point_batch *points, size_t count,
-                      const struct affine *transform, const struct solid *solid, double scale);
+    // values = scale * the distance to the solid, from the transformed samples
+    void (*distances)(double *values, const struct tile *tile, const struct affine *transform,
+                      const struct solid *solid, double scale);
     // values = smooth_lesser(values, others)
     void (*blend)(double *values, const double *others, size_t count, double width);
     // values += scale * others
     void (*add)(double *values, const float *others, size_t count, double scale);
     // values = scale * (|values - offset| - half_shell), or scale * (values - offset) with no shell
     void (*reshape)(double *values, size_t count, double offset, double half_shell, double scale);
-    // Copies a batch, or one value if `values` is NULL, into a box of a larger volume.
-    void (*store)(float *out, const size_t size[3], size_t row, size_t layer, const double *values,
-                  float value);
-    // Gives `material` to each cell whose value is negative, and if `only_solid`, that has one.
-    void (*paint)(uint8_t *cells, const float *values, size_t count, uint8_t material,
-                  bool only_solid);
+    // Copies a tile's values into a volume, or if they are NULL, `value` into a box of any size.
+    void (*store)(float *out, const struct box_layout *box, const double *values, float value);
+    // Gives `material` to each cell that is at least `least`, unless there are values and its own
+    // is not negative.
+    void (*paint)(uint8_t *cells, const struct box_layout *box, const double *values,
+                  uint8_t material, uint8_t least);
 
     // Sets a bit for each negative value, and clears the rest of the last word.
     void (*signs)(uint64_t *bits, const float *values, size_t count);

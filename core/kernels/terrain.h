@@ -2,17 +2,10 @@
 #ifndef CORE_KERNELS_TERRAIN_H
 #define CORE_KERNELS_TERRAIN_H
 
-#include "core/kernels/noise.h"
+#include "core/kernels/kernels.h"
 
 // Kernels may read this many floats past the last height.
-enum { HEIGHT_PADDING = 16, PATCH_ROWS = 66 };
-
-// Up to PATCH_ROWS rows of a lattice, whose results lie `stride` apart.
-struct noise_patch {
-    const double *x, *y;
-    size_t columns, rows, stride;
-    struct noise_samples out;
-};
+enum { HEIGHT_PADDING = 16 };
 
 // height = (the weighted sum of the colours - zero) / divisor
 struct pixel_formula {
@@ -36,7 +29,6 @@ struct misfit {
 };
 
 struct terrain_kernels {
-    void (*noise_patch)(const struct octave_sum *sum, const struct noise_patch *patch);
     // x y z for one row.
     void (*positions)(float *out, const float *x, const float *heights, float z, size_t count);
     void (*normals)(float *out, const float *slopes_x, const float *slopes_z, size_t count);

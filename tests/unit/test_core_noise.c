@@ -121,28 +121,33 @@ static void bits_depend_only_on_the_point(void **state) {
 static void check_lattice(struct trial *trial) {
     enum { COLUMNS = 37, ROWS = 81, SIZE = COLUMNS * ROWS };
     static struct batch lattice, again;
-    if (trial->dimensions == 3)
-        return;
-    double x[COLUMNS], y[ROWS], center = trial->batch.axes[0][0];
+    size_t last = trial->dimensions - 1;
+    double x[COLUMNS], y[COLUMNS], rows[ROWS], center = trial->batch.axes[0][0];
     for (size_t k = 0; k < SIZE; k++) {
         size_t i = k % COLUMNS, j = k / COLUMNS;
         trial->batch.axes[0][k] = x[i] = center + (double)i * 0.13;
-        trial->batch.axes[1][k] = y[j] = (double)j * 0.11 - center;
+        trial->batch.axes[1][k] = y[i] = center + (double)(i % 5) * 0.4;
+        trial->batch.axes[last][k] = rows[j] = (double)(j + j / 50 * 40) * 0.11 - center;
     }
     sample(trial, &trial->batch, 0, samples_of(&trial->batch));
-    noise_on_lattice(&trial->job, trial->plan, x, COLUMNS, y, ROWS, samples_of(&lattice));
+    const struct noise_lattice whole = {{x, last == 2 ? y : NULL}, rows, COLUMNS, ROWS};
+    const struct noise_lattice strip = {{x + 5, last == 2 ? y + 5 : NULL}, rows + 9, 1, ROWS - 9};
+    struct noise_samples first = samples_of(&lattice), second = samples_of(&again);
+    if (last == 2)
+        first.slopes[0] = second.slopes[0] = NULL;
+    noise_on_lattice(&trial->job, trial->plan, &whole, first);
     size_t creases = 0;
     for (size_t k = 0; k < SIZE; k++) {
         assert_float_equal(lattice.values[k], trial->batch.values[k], 1e-3);
-        for (size_t axis = 0; axis < 2; axis++)
+        for (size_t axis = 0; first.slopes[0] && axis < 2; axis++)
             creases += fabsf(lattice.slopes[axis][k] - trial->batch.slopes[axis][k]) > 0.02f;
     }
     assert_in_range(creases, 0, 4);
     for (size_t set = 0; (trial->job.kernels = kernels_at(set)); set++) {
-        noise_on_lattice(&trial->job, trial->plan, x, COLUMNS, y, ROWS, samples_of(&again));
+        noise_on_lattice(&trial->job, trial->plan, &whole, second);
+        assert_memory_equal(again.values, lattice.values, sizeof again.values);
         assert_memory_equal(again.slopes, lattice.slopes, sizeof again.slopes);
-        noise_on_lattice(&trial->job, trial->plan, x + 5, 1, y + 9, ROWS - 9,
-                         (struct noise_samples){again.values});
+        noise_on_lattice(&trial->job, trial->plan, &strip, (struct noise_samples){again.values});
         for (size_t j = 9; j < ROWS; j++)
             assert_memory_equal(&again.values[j - 9], &lattice.values[j * COLUMNS + 5], 4);
     }
@@ -154,12 +159,41 @@ static void lattices_agree_with_points_and_each_other(void **state) {
     for_each_noise(3e10, 3, check_lattice);
 }
 
+// Cells wrap at 2^28, and points are split in another way from 2^27 on. A batch with one far point
+// takes that way for all.
+static void check_wrapping(struct trial *trial) {
+    static struct batch mixed;
+    mixed = trial->batch;
+    for (size_t i = 0; i < COUNT; i += 16)
+        mixed.axes[0][i] = 1e13;
+    sample(trial, &mixed, 0, samples_of(&mixed));
+    for (size_t i = 0; i < COUNT; i++)
+        assert_true(i % 16 == 0 || mixed.values[i] == trial->batch.values[i]);
+
+    if (trial->noise.kind == NOISE_SIMPLEX)
+        return; // its cells slant
+    const double step = 0.002, seam = 0x1p27 / trial->noise.frequency;
+    for (size_t i = 0; i < COUNT; i++)
+        for (size_t axis = 0; axis < 3; axis++)
+            mixed.axes[axis][i] = seam + ((double)i - COUNT / 2.0) * step;
+    sample(trial, &mixed, 0, samples_of(&mixed));
+    for (size_t i = 1; i < COUNT; i++)
+        assert_true(fabsf(mixed.values[i] - mixed.values[i - 1]) <=
+                    noise_steepest(&trial->noise) * 2 * step);
+}
+
+static void has_no_seam_where_its_cells_wrap(void **state) {
+    (void)state;
+    for_each_noise(0, 1, check_wrapping);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fills_its_amplitude_and_stays_within),
         cmocka_unit_test(slopes_match_differences_near_and_far),
         cmocka_unit_test(bits_depend_only_on_the_point),
         cmocka_unit_test(lattices_agree_with_points_and_each_other),
+        cmocka_unit_test(has_no_seam_where_its_cells_wrap),
     };
     return cmocka_run_group_tests_name("noise", tests, NULL, NULL);
 }

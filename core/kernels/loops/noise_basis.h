@@ -5,30 +5,9 @@
 
 #include "core/kernels/noise.h"
 
-#include "core/kernels/loops/lanes.h"
+#include "core/kernels/loops/lane_maths.h"
 
-#include <math.h>
 #include <string.h>
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
-
-// With a sanitizer's checks in every copy, the inlined code would take many minutes to compile.
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer) ||                           \
-    __has_feature(undefined_behavior_sanitizer)
-#define INLINE static __attribute__((noinline, unused))
-#define UNROLLED
-#else
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 27")
-#endif
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `axis`
-#define EACH_AXIS(axis, dimensions) UNROLLED for (int axis = 0; (axis) < (dimensions); (axis)++)
-
-typedef int32_t signed_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 // A point as its cell's share of the hash along each axis, and its place in the cell, 0 to 1.
 struct place {
@@ -93,49 +72,11 @@ INLINE void split_coordinate(double coordinate, const struct octave *octave, int
     *within = place - 1;
 }
 
-INLINE f32_lanes all_lanes(float value) {
-    return value - (f32_lanes){0};
-}
-
 // Adding to -0 changes no number, so the compiler drops the first addition.
 INLINE struct sample empty_sum(void) {
     return (struct sample){all_lanes(-0.0f),
                            {all_lanes(-0.0f), all_lanes(-0.0f), all_lanes(-0.0f)}};
 }
-
-INLINE f32_lanes where(signed_lanes mask, f32_lanes yes, f32_lanes no) {
-#ifdef __AVX512F__ // where GCC would take four steps
-    return (f32_lanes)_mm512_ternarylogic_epi32((__m512i)mask, (__m512i)yes, (__m512i)no, 0xCA);
-#else
-    return (f32_lanes)((mask & (signed_lanes)yes) | (~mask & (signed_lanes)no));
-#endif
-}
-
-#if defined(__AVX512F__)
-#define NATIVE(operation) _mm512_##operation##_ps
-#elif defined(__AVX2__)
-#define NATIVE(operation) _mm256_##operation##_ps
-#elif defined(__SSE2__)
-#define NATIVE(operation) _mm_##operation##_ps
-#endif
-
-#ifdef NATIVE
-#define lesser NATIVE(min)
-#define greater NATIVE(max)
-#define square_root NATIVE(sqrt)
-#else
-INLINE f32_lanes lesser(f32_lanes a, f32_lanes b) {
-    return where(a < b, a, b);
-}
-
-INLINE f32_lanes greater(f32_lanes a, f32_lanes b) {
-    return where(a > b, a, b);
-}
-
-INLINE f32_lanes square_root(f32_lanes a) {
-    return (f32_lanes){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
-}
-#endif
 
 // The entry that the top four bits name.
 INLINE f32_lanes pick(const float table[16], u32_lanes hash) {
@@ -197,10 +138,6 @@ INLINE struct sample blend(struct sample from, struct sample to, f32_lanes share
     return from;
 }
 
-INLINE struct sample fade_between(struct sample from, struct sample to, f32_lanes t, int axis) {
-    return blend(from, to, FADE(t), FADE_SLOPE(t), axis);
-}
-
 INLINE struct sample lattice_point(enum noise_kind kind, u32_lanes key, const f32_lanes offsets[3],
                                    int dimensions) {
     if (kind == NOISE_PERLIN)
@@ -208,26 +145,38 @@ INLINE struct sample lattice_point(enum noise_kind kind, u32_lanes key, const f3
     return (struct sample){__builtin_convertvector((signed_lanes)(hash_key(key) * key), f32_lanes)};
 }
 
-// Perlin and value noise.
-INLINE struct sample faded_noise(enum noise_kind kind, const struct place *at, int dimensions) {
-    struct sample corners[8];
-    UNROLLED for (int corner = 0; corner < 1 << dimensions; corner++) {
-        u32_lanes key = {0};
-        f32_lanes offsets[3];
-        EACH_AXIS(a, dimensions) {
+// The lattice points around `at` along its first `axes` axes. `key` stands for any other axis.
+INLINE void cell_corners(struct sample corners[8], enum noise_kind kind, const struct place *at,
+                         int axes, uint32_t key, int dimensions) {
+    UNROLLED for (int corner = 0; corner < 1 << axes; corner++) {
+        u32_lanes keys = key + (u32_lanes){0};
+        f32_lanes offsets[3] = {0};
+        EACH_AXIS(a, axes) {
             uint32_t far = corner >> a & 1;
-            key ^= at->keys[a] + far * KEY_STEPS[a];
+            keys ^= at->keys[a] + far * KEY_STEPS[a];
             offsets[a] = at->within[a] - (float)far;
         }
-        corners[corner] = lattice_point(kind, key, offsets, dimensions);
+        corners[corner] = lattice_point(kind, keys, offsets, dimensions);
     }
-    EACH_AXIS(a, dimensions) {
+}
+
+// Blends them in place, one axis at a time.
+INLINE struct sample fade_corners(struct sample corners[8], const struct place *at, int axes) {
+    EACH_AXIS(a, axes) {
+        f32_lanes t = at->within[a];
         UNROLLED for (size_t i = 0; i < 4; i++) {
-            if (i < 1u << (dimensions - 1 - a))
-                corners[i] = fade_between(corners[2 * i], corners[2 * i + 1], at->within[a], a);
+            if (i < 1u << (axes - 1 - a))
+                corners[i] = blend(corners[2 * i], corners[2 * i + 1], FADE(t), FADE_SLOPE(t), a);
         }
     }
     return corners[0];
+}
+
+// Perlin and value noise.
+INLINE struct sample faded_noise(enum noise_kind kind, const struct place *at, int dimensions) {
+    struct sample corners[8];
+    cell_corners(corners, kind, at, dimensions, 0, dimensions);
+    return fade_corners(corners, at, dimensions);
 }
 
 // `at` is in skewed space; the slopes are not.

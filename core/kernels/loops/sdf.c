@@ -4,47 +4,62 @@
 
 #include <string.h>
 
-static void lattice(struct point_batch *restrict points, const double first[3],
-                    const size_t size[3], double cell_size) {
-    double row[SDF_GROUP];
-    for (int i = 0; i < SDF_GROUP; i++)
-        row[i] = (first[0] + i) * cell_size;
-    size_t at = 0, width = size[0], height = size[1], depth = size[2];
-    for (size_t k = 0; k < depth; k++) {
-        double z = (first[2] + (int)k) * cell_size;
-        for (size_t j = 0; j < height; j++, at += width) {
-            double y = (first[1] + (int)j) * cell_size;
-            // Whole groups overlap the next row, which then overwrites them.
+// A transformed sample is the sum of a step for each of its three coordinates.
+struct steps {
+    double x[3][TILE_SIDE], y[3][TILE_SIDE], z[3][TILE_SIDE];
+};
+
+static inline void find_steps(struct steps *restrict steps, const struct tile *restrict tile,
+                              const struct affine *restrict transform) {
+    const vec3 axes[3] = {transform->x, transform->y, transform->z};
+    for (size_t axis = 0; axis < 3; axis++) {
+        vec3 shift = axis == 2 ? transform->shift : (vec3){0};
 #pragma GCC unroll 1
-            for (size_t i = 0; i < SDF_GROUP; i++)
-                points->x[at + i] = row[i], points->y[at + i] = y, points->z[at + i] = z;
+        for (size_t i = 0; i < TILE_SIDE; i++) {
+            vec3 step = vec3_add(vec3_scale(axes[axis], tile->planes[axis][i]), shift);
+            steps->x[axis][i] = step.x, steps->y[axis][i] = step.y, steps->z[axis][i] = step.z;
         }
     }
 }
 
-static inline vec3 point_at(const struct point_batch *points, size_t i) {
-    return (vec3){points->x[i], points->y[i], points->z[i]};
+static inline vec3 step_at(const struct steps *steps, size_t axis, size_t i) {
+    return (vec3){steps->x[axis][i], steps->y[axis][i], steps->z[axis][i]};
 }
 
-static void place(struct point_batch *restrict out, const struct point_batch *restrict points,
-                  size_t count, const struct affine *restrict transform) {
-    for (size_t i = 0; i < whole_groups(count); i++) {
-        vec3 p = affine_point(transform, point_at(points, i));
-        out->x[i] = p.x, out->y[i] = p.y, out->z[i] = p.z;
+static inline vec3 point_at(const struct steps *steps, size_t i, size_t j, size_t k) {
+    return vec3_add(vec3_add(step_at(steps, 0, i), step_at(steps, 2, k)), step_at(steps, 1, j));
+}
+
+// Runs over whole rows, each of which overwrites what the one before wrote past its end.
+#define EACH_SAMPLE(tile)                                                                          \
+    for (size_t k = 0, row = 0; k < (tile)->size[2]; k++)                                          \
+        for (size_t j = 0; j < (tile)->size[1]; j++, row += (tile)->size[0])                       \
+            _Pragma("GCC unroll 1") for (size_t i = 0; i < TILE_SIDE; i++)
+
+static void place(double points[restrict 3][SDF_BATCH], const struct tile *restrict tile,
+                  const struct affine *restrict transform) {
+    struct steps steps;
+    find_steps(&steps, tile, transform);
+    EACH_SAMPLE(tile) {
+        vec3 p = point_at(&steps, i, j, k);
+        points[0][row + i] = p.x, points[1][row + i] = p.y, points[2][row + i] = p.z;
     }
 }
 
 #define DISTANCES_CASE(kind)                                                                       \
     case kind:                                                                                     \
-        for (size_t i = 0; i < whole_groups(count); i++) {                                         \
-            vec3 p = affine_point(transform, point_at(points, i));                                 \
-            values[i] = (core_distance(kind, solid->size, p) - solid->rounding) * scale;           \
+        EACH_SAMPLE(tile) {                                                                        \
+            double core = core_distance(kind, solid->size, point_at(&steps, i, j, k));             \
+            values[row + i] = (core - solid->rounding) * scale;                                    \
         }                                                                                          \
         break
 
-static void distances(double *restrict values, const struct point_batch *restrict points,
-                      size_t count, const struct affine *restrict transform,
-                      const struct solid *restrict solid, double scale) {
+static void distances(double *restrict values, const struct tile *restrict tile,
+                      const struct affine *restrict transform, const struct solid *restrict solid,
+                      double scale) {
+    struct steps steps;
+    find_steps(&steps, tile, transform);
+    memset(values + tile->size[0] * tile->size[1] * tile->size[2], 0, SDF_GROUP * sizeof *values);
     switch (solid->kind) {
         DISTANCES_CASE(SOLID_NONE);
         DISTANCES_CASE(SOLID_SPHERE);
@@ -73,47 +88,74 @@ static void reshape(double *values, size_t count, double offset, double half_she
         values[i] = scale * (values[i] - offset);
 }
 
-static inline void copy_row(float *restrict to, const float *restrict from, size_t step,
-                            size_t width) {
-    enum { RUN = 8 };
-    if (width < RUN) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < RUN - 1; i++)
-            if (i < width)
-                memcpy(to + i, from + i, sizeof *to);
+// Copies a row of a tile. Two moves that overlap beat a loop or a call.
+static inline void copy_row(void *restrict out, const void *restrict row, size_t count,
+                            size_t size) {
+#pragma GCC unroll 4
+    for (size_t run = TILE_SIDE; run; run /= 2) {
+        if (count < run)
+            continue;
+        size_t last = run < TILE_SIDE ? (count - run) * size : 0;
+        memcpy(out, row, run * size);
+        memcpy((char *)out + last, (const char *)row + last, run * size);
         return;
     }
-    for (size_t i = 0; i + RUN < width; i += RUN)
-        memcpy(to + i, from + i * step, sizeof(float[RUN]));
-    memcpy(to + width - RUN, from + (width - RUN) * step, sizeof(float[RUN]));
 }
 
-static void store(float *restrict out, const size_t size[3], size_t row, size_t layer,
-                  const double *restrict values, float value) {
-    size_t width = size[0], height = size[1], depth = size[2];
-    float samples[SDF_BATCH];
-    // Differences of samples must stay finite.
-    for (size_t i = 0; values && i < whole_groups(width * height * depth); i++)
-        samples[i] = (float)greater(lesser(values[i], 1e30), -1e30) + 0.0f;
-    for (size_t i = 0; !values && i < SDF_GROUP; i++)
-        samples[i] = value;
-    for (size_t k = 0; k < depth; k++) {
-        for (size_t j = 0; values && j < height; j++)
-            copy_row(out + k * layer + j * row, samples + (k * height + j) * width, 1, width);
-        for (size_t j = 0; !values && j < height; j++)
-            copy_row(out + k * layer + j * row, samples, 0, width);
+static void store_value(float *restrict out, struct box_layout box, float value) {
+    const float run[TILE_SIDE] = {value, value, value, value, value, value, value, value};
+    for (size_t k = 0; k < box.size[2]; k++) {
+        for (size_t j = 0; j < box.size[1]; j++) {
+            float *row = out + k * box.layer + j * box.row;
+            for (size_t i = 0; i + TILE_SIDE <= box.size[0]; i += TILE_SIDE)
+                memcpy(row + i, run, sizeof run);
+            size_t rest = box.size[0] % TILE_SIDE;
+            copy_row(row + box.size[0] - rest, run, rest, sizeof *run);
+        }
     }
 }
 
-static void paint(uint8_t *restrict cells, const float *restrict values, size_t count,
-                  uint8_t material, bool only_solid) {
-    uint8_t least = only_solid;
+static void store(float *restrict out, const struct box_layout *layout,
+                  const double *restrict values, float value) {
+    const struct box_layout box = *layout;
+    if (!values) {
+        store_value(out, box, value);
+        return;
+    }
+    float samples[SDF_BATCH];
+    // Differences of samples must stay finite.
+    for (size_t i = 0; i < whole_groups(box.size[0] * box.size[1] * box.size[2]); i++)
+        samples[i] = (float)greater(lesser(values[i], 1e30), -1e30) + 0.0f;
+    const float *from = samples;
+    for (size_t k = 0; k < box.size[2]; k++)
+        for (size_t j = 0; j < box.size[1]; j++, from += box.size[0])
+            copy_row(out + k * box.layer + j * box.row, from, box.size[0], sizeof *from);
+}
+
+static inline void paint_row(uint8_t *restrict cells, const double *restrict values, size_t count,
+                             uint8_t material, uint8_t least) {
+#pragma GCC unroll 1
     for (size_t i = 0; i < count; i++)
-        cells[i] = ((values[i] < 0) & (cells[i] >= least)) ? material : cells[i];
+        cells[i] = ((!values || values[i] < 0) & (cells[i] >= least)) ? material : cells[i];
+}
+
+static void paint(uint8_t *restrict cells, const struct box_layout *layout,
+                  const double *restrict values, uint8_t material, uint8_t least) {
+    const struct box_layout box = *layout;
+    for (size_t k = 0, width = box.size[0]; k < box.size[2]; k++) {
+        for (size_t j = 0; j < box.size[1]; j++) {
+            uint8_t *row = cells + k * box.layer + j * box.row;
+            if (!values)
+                paint_row(row, NULL, width, material, least);
+            else if (width == TILE_SIDE)
+                paint_row(row, values + (k * box.size[1] + j) * width, TILE_SIDE, material, least);
+            else
+                paint_row(row, values + (k * box.size[1] + j) * width, width, material, least);
+        }
+    }
 }
 
 KERNEL_TABLE(sdf_kernels) = {
-    .lattice = lattice,
     .place = place,
     .distances = distances,
     .blend = blend,

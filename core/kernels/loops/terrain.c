@@ -1,4 +1,8 @@
-#include "core/kernels/loops/noise_lattice.h"
+#include "core/kernels/terrain.h"
+
+#include "core/kernels/loops/lane_maths.h"
+
+#include <string.h>
 
 // Past this, a slope's square would overflow.
 #define STEEPEST 1e18f
@@ -145,7 +149,6 @@ static struct misfit worst_sample(const struct height_grid *grid, const uint32_t
 }
 
 KERNEL_TABLE(terrain_kernels) = {
-    .noise_patch = noise_patch,
     .positions = positions,
     .normals = normals,
     .differences = differences,
