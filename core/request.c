@@ -53,6 +53,7 @@ const meshd_result *request_build(struct job *job, const struct request *request
     unsigned for_tangents = output->attributes & WITH_TANGENT ? WITH_SURFACE : 0;
     unsigned wanted = (output->attributes | for_tangents) & ~(unsigned)WITH_TANGENT;
     const struct target *target = target_at(output->encoding.target);
+    wanted |= target->z_up ? FOR_CENTIMETRES : 0;
     *result = shape_build(job, &front, wanted | (target->left_handed ? FOR_LEFT_HAND : 0));
     double copies = fmax(1, (double)output->lods.count) * (1 + request->shape.double_sided);
     if (copies > 1) {

@@ -82,8 +82,10 @@ static void put_part(const struct sampling *sampling, const struct part *part, c
     const size_t *whole = sampling->region->size, *size = part->size;
     const struct box_layout box = {{size[0], size[1], size[2]}, whole[0], whole[0] * whole[1]};
     size_t first = part->start[0] + part->start[1] * box.row + part->start[2] * box.layer;
-    if (sampling->samples)
-        kernels->store(sampling->samples + first, &box, values, inside ? -1 : 1);
+    if (sampling->samples && values)
+        kernels->store(sampling->samples + first, &box, values);
+    else if (sampling->samples)
+        kernels->fill(sampling->samples + first, &box, inside ? -1 : 1);
     else if (values || inside)
         kernels->paint(sampling->cells + first, &box, values, sampling->material,
                        sampling->least_painted);

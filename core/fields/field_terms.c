@@ -26,6 +26,7 @@ static struct term term_of(struct job *job, const struct field *field, const str
     struct term term = {
         .solid = form->solid,
         .to_local = affine_then(&parent->to_local, &back),
+        .to_world = affine_then(&place, &parent->to_world),
         .scale = scale,
         .stretch = stretch,
         .blend = as_typed(form->blend) * scale,
@@ -41,6 +42,14 @@ static struct term term_of(struct job *job, const struct field *field, const str
     if (!form->children.count) {
         term.solid.rounding += term.offset / scale;
         term.offset = 0;
+    }
+    enum solid_kind kind = term.solid.kind;
+    if (kind != SOLID_NONE && kind != SOLID_PLANE) {
+        vec3 core = term.solid.size;
+        core.z = kind == SOLID_BOX ? core.z : 0; // the others are round
+        term.rate = scale / stretch;
+        term.bulk =
+            (vec3_length(core) + term.solid.rounding) * scale + term.half_shell + term.noise_reach;
     }
     return term;
 }
@@ -62,7 +71,7 @@ static struct branch new_branch(struct job *job, const struct field *field,
 }
 
 const struct branch *field_prepare(struct job *job, const struct field *field, double cell_size) {
-    const struct term world = {.to_local = AFFINE_IDENTITY, .scale = 1, .stretch = 1};
+    const struct term world = {.to_local = AFFINE_IDENTITY, .to_world = AFFINE_IDENTITY, .scale = 1, .stretch = 1};
     struct branch root = new_branch(job, field, &world, 1, cell_size);
     return job_copy(job, &root, 1, sizeof root);
 }
@@ -83,6 +92,10 @@ static vec3 vec3_abs(vec3 v) {
     return (vec3){fabs(v.x), fabs(v.y), fabs(v.z)};
 }
 
+static vec3 at_least_zero(vec3 v) {
+    return (vec3){greater(v.x, 0), greater(v.y, 0), greater(v.z, 0)};
+}
+
 static struct interval times(struct interval range, double factor) {
     double a = range.low * factor, b = range.high * factor;
     return (struct interval){lesser(a, b), greater(a, b)};
@@ -100,8 +113,8 @@ static struct interval core_range(const struct solid *solid, vec3 center, vec3 h
                reach = vec3_dot(vec3_abs(solid->size), half);
         return (struct interval){middle - reach, middle + reach};
     }
-    vec3 far = vec3_add(vec3_abs(center), half), near = vec3_sub(vec3_abs(center), half);
-    near = (vec3){greater(near.x, 0), greater(near.y, 0), greater(near.z, 0)};
+    vec3 far = vec3_add(vec3_abs(center), half);
+    vec3 near = at_least_zero(vec3_sub(vec3_abs(center), half));
     if (solid->kind != SOLID_TORUS)
         return (struct interval){core_distance(solid->kind, solid->size, near),
                                  core_distance(solid->kind, solid->size, far)};
@@ -147,6 +160,14 @@ static struct interval noise_range(const struct narrowing *narrowing, const stru
     return (struct interval){greater(middle - change, -reach), lesser(middle + change, reach)};
 }
 
+// A quick test that spares most of a crowd their ranges.
+static bool is_surely_above(const struct term *term, struct span box, double level) {
+    vec3 gap = vec3_sub(vec3_abs(vec3_sub(term->to_world.shift, box.center)), box.half);
+    gap = vec3_scale(at_least_zero(gap), term->rate);
+    double needed = level + term->bulk;
+    return term->sign > 0 && vec3_dot(gap, gap) > needed * needed;
+}
+
 // Children are blended in order into a running minimum. Where that is at `moot` or above, its exact
 // value does not matter: the children still to come hide it, or the result is past the window. So a
 // child that could only change it there can go. Writes the others before `end`; returns the first.
@@ -155,11 +176,14 @@ static struct branch *drop_moot(struct narrowing *narrowing, const struct branch
     double width = 1.01 * branch->term->blend, moot = window;
     struct branch *first = end;
     for (size_t i = branch->child_count; i--;) {
+        bool can_go = i > 0 || first < end;
+        if (can_go && is_surely_above(branch->children[i].term, narrowing->box, moot + width))
+            continue;
         struct branch *spare = narrowing->spare;
         struct branch child =
             narrow_branch(narrowing, &branch->children[i], greater(window, moot + width));
         double clearance = child.range.low - moot;
-        if (clearance > width && (i > 0 || first < end)) {
+        if (can_go && clearance > width) {
             narrowing->spare = spare;
             continue;
         }

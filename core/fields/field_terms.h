@@ -8,13 +8,16 @@
 // Every operation is a smooth minimum, with some of its operands and its result negated.
 struct term {
     struct solid solid; // in its own space; a group has none
-    struct affine to_local;
+    struct affine to_local, to_world;
     double scale, stretch;            // from its own lengths to the world's, at least and at most
     double blend, offset, half_shell; // in the world's
     double inner_sign;                // of the minimum of the children
     double sign;                      // with which it enters its parent's minimum
     const struct noise_plan *noise;
     double noise_reach, noise_slope; // bounds in the world
+    // Its value, before `sign`, is at least the distance from its origin times `rate`, less `bulk`.
+    // The rate is 0 for all but the shapes that have an end.
+    double rate, bulk;
     uint8_t material;
 };
 

@@ -7,7 +7,7 @@
 // No one types this, and a coordinate has no value to spare outside its range.
 #define LEFT_OUT DBL_MIN
 
-enum { DEFAULT_CELLS = 64, SLAB_LAYERS = 8 };
+enum { DEFAULT_CELLS = 64 };
 
 struct sdf {
     struct field field;
@@ -117,23 +117,19 @@ static void estimate(const void *params, struct cost *cost) {
     cost->promises = sdf->caps || holds_the_solid(sdf) ? PROMISE_SOLID : PROMISE_MANIFOLD;
 }
 
-// The field, sampled a few layers at a time into two buffers in turn.
-struct slabs {
-    const struct branch *sampler;
+struct sampled_field {
+    const struct branch *root;
     struct field_region whole;
-    float *values;
 };
 
-static const float *sampled_layer(struct job *job, void *source, size_t z) {
-    const struct slabs *slabs = source;
-    struct field_region slab = slabs->whole;
-    float *layer = slabs->values + z % (2 * (size_t)SLAB_LAYERS) * slab.size[0] * slab.size[1];
-    if (z % SLAB_LAYERS == 0) {
-        slab.first[2] += (double)z;
-        slab.size[2] = smaller(slab.size[2] - z, SLAB_LAYERS);
-        field_sample(job, slabs->sampler, &slab, ISO_REACH, layer);
-    }
-    return layer;
+static const float *sample_layers(struct job *job, const void *source, size_t first, size_t count,
+                                  float *room) {
+    const struct sampled_field *field = source;
+    struct field_region slab = field->whole;
+    slab.first[2] += (double)first;
+    slab.size[2] = count;
+    field_sample(job, field->root, &slab, ISO_REACH, room);
+    return room;
 }
 
 static const char *describe(struct job *job, const struct sdf *sdf) {
@@ -149,16 +145,14 @@ static const char *describe(struct job *job, const struct sdf *sdf) {
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     const struct sdf *sdf = params;
     struct iso_box box = box_of(sdf);
-    struct slabs slabs = {field_prepare(job, &sdf->field, box.cell_size),
-                          {.cell_size = box.cell_size}};
-    size_t *size = slabs.whole.size;
+    struct sampled_field field = {field_prepare(job, &sdf->field, box.cell_size),
+                                  {.cell_size = box.cell_size}};
     for (size_t axis = 0; axis < 3; axis++) {
-        slabs.whole.first[axis] = box.first[axis] - ISO_APRON;
-        size[axis] = iso_samples(box.cells[axis]);
+        field.whole.first[axis] = box.first[axis] - ISO_APRON;
+        field.whole.size[axis] = iso_samples(box.cells[axis]);
     }
-    slabs.values = NEW(job, float, size[0] * size[1] * smaller(size[2], 2 * (size_t)SLAB_LAYERS));
-    box.layer = sampled_layer;
-    box.source = &slabs;
+    box.layers = sample_layers;
+    box.source = &field;
     box.tile_size = as_typed(sdf->tile_size);
     meshd_mesh mesh = isosurface(job, &box, attributes);
     result->meshes = job_copy(job, &mesh, 1, sizeof mesh);

@@ -90,17 +90,24 @@ static inline float crossing_offset(float from, float to, float cell_size, float
     return (share * cell_size + rounder) - rounder;
 }
 
-// The surface between one layer of samples and the next. Sets of samples have a bit for each, in
-// the layer's order, and room to read a row and two words past `words`.
+enum {
+    SAMPLE_NUMBERS = 6, // an edge along each axis, in each of two layers
+    CELL_ROOM = 16,     // for a cell's indices
+};
+
+// A layer of samples, the edges that start in it, and the cells below it. Sets of samples have a bit
+// for each, in the layer's order, and room to read a row and two words past their end.
 struct slice {
     const float *values[4];    // the layer below, this one, and the two above
-    const uint64_t *solid[2];  // in this layer and the next
+    const uint64_t *solid[3];  // in the layer below, this one and the next
     const uint64_t *starts[3]; // the samples at which an edge along each axis lies in the box
-    size_t row, words;
-    const float *x, *y; // of each column and row
+    size_t row;
+    size_t first_word, end_word; // the run of samples to work on
+    const float *x, *y;          // of each column and row
     float z, cell_size, rounder;
-    uint32_t *vertices; // on the edges, each at three times its cell's sample plus one of `edges`
-    uint32_t edges[12];
+    // Vertex numbers. From a sample's first, `own` leads to those of its three edges in this layer,
+    // and the first twelve of `edges` to those of its cell.
+    uint32_t *numbers, own, edges[CELL_ROOM];
     const uint64_t *cases;
 };
 
@@ -135,8 +142,9 @@ struct sdf_kernels {
     void (*add)(double *values, const float *others, size_t count, double scale);
     // values = scale * (|values - offset| - half_shell), or scale * (values - offset) with no shell
     void (*reshape)(double *values, size_t count, double offset, double half_shell, double scale);
-    // Copies a tile's values into a volume, or if they are NULL, `value` into a box of any size.
-    void (*store)(float *out, const struct box_layout *box, const double *values, float value);
+    // Copies a tile's values into a volume.
+    void (*store)(float *out, const struct box_layout *box, const double *values);
+    void (*fill)(float *out, const struct box_layout *box, float value);
     // Gives `material` to each cell that is at least `least`, unless there are values and its own
     // is not negative.
     void (*paint)(uint8_t *cells, const struct box_layout *box, const double *values,
@@ -144,16 +152,15 @@ struct sdf_kernels {
 
     // Sets a bit for each negative value, and clears the rest of the last word.
     void (*signs)(uint64_t *bits, const float *values, size_t count);
-    // Lists the samples whose edge along `axis` crosses the surface, and numbers those edges from
+    // Lists the edges that cross the surface, each as sample << 2 | axis, and numbers them from
     // `first_vertex`. Pads the list to whole groups, and returns its length before that.
-    size_t (*crossings)(int32_t *samples, const struct slice *slice, size_t axis,
-                        uint32_t first_vertex);
+    size_t (*crossings)(uint32_t *edges, const struct slice *slice, uint32_t first_vertex);
     // Writes a vertex for each of them, in whole groups.
-    void (*vertices)(float *positions, float *normals, const int32_t *samples, size_t count,
-                     const struct slice *slice, size_t axis);
+    void (*vertices)(float *positions, float *normals, const uint32_t *edges, size_t count,
+                     const struct slice *slice);
     // Lists the cells that the surface passes through, each as sample << 8 | its solid corners.
     size_t (*cells)(uint32_t *cells, const struct slice *slice);
-    // Needs room for 15 indices a cell. Returns the end of those that count.
+    // Needs CELL_ROOM for each cell. Returns the end of those that count.
     uint32_t *(*triangles)(uint32_t *indices, const uint32_t *cells, size_t count,
                            const struct slice *slice);
     // facing_of each triangle, by the sum of its normals. Reads one float past both arrays.

@@ -14,6 +14,7 @@ enum {
     WITH_COLOR = 1 << MESHD_COLOR,
     WITH_ID = 1 << MESHD_ID,
     FOR_LEFT_HAND = 1 << 16, // no attribute: tells a type that faces the camera where that stands
+    FOR_CENTIMETRES = 1 << 17, // nor this: chunks must still meet once positions are times 100
     WITH_SURFACE = WITH_POSITION | WITH_NORMAL | WITH_UV,
 };
 

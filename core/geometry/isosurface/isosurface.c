@@ -1,170 +1,148 @@
+// Bands of layers are marched on any threads, and joined into the mesh that one band would give.
 #include "core/geometry/isosurface/isosurface_parts.h"
+#include "core/kernels/vertex.h"
 #include "core/mesh/weld.h"
 
 #include <string.h>
 
-enum { STEP_BITS = 13 }; // positions are multiples of 2^-13 of a cell, or of up to twice that
-
-static void *moved(struct job *job, const void *old, size_t count, size_t room, size_t size) {
-    void *grown = job_alloc(job, room, size);
-    return count ? memcpy(grown, old, count * size) : grown;
-}
-
-void iso_reserve(struct iso_mesh *iso, size_t vertices, size_t indices) {
-    meshd_mesh *mesh = &iso->mesh;
-    vertices += mesh->vertex_count + SDF_GROUP;
-    if (vertices > iso->vertex_room) {
-        iso->vertex_room = larger(vertices, 2 * iso->vertex_room);
-        for (size_t a = MESHD_POSITION; a <= MESHD_NORMAL; a++)
-            mesh->attributes[a] = moved(iso->job, mesh->attributes[a], mesh->vertex_count,
-                                        iso->vertex_room, sizeof(float[3]));
-    }
-    indices += mesh->index_count;
-    if (indices > iso->index_room) {
-        iso->index_room = larger(indices, 2 * iso->index_room);
-        mesh->indices =
-            moved(iso->job, mesh->indices, mesh->index_count, iso->index_room, sizeof(uint32_t));
-    }
-}
+enum {
+    STEP_BITS = 13,     // positions are multiples of 2^-13 of a cell, or of up to twice that
+    THINNEST_BAND = 32, // each samples three layers that its neighbours do too
+    LEAST_BAND_CELLS = 1 << 16,
+    MOST_GUESSED_VERTICES = 12000,
+};
 
 // Every coordinate is a multiple of one power of two that depends only on the cell size. So origin
 // plus position is exact, and the same from whichever box a vertex is seen.
-static void place_samples(struct iso_mesh *iso) {
-    const struct iso_box *box = iso->box;
+static void place_samples(struct job *job, struct iso_grid *grid, bool for_centimetres,
+                          double origin[3]) {
+    const struct iso_box *box = grid->box;
     double unit = ldexp(1, ilogb(box->cell_size) + 1), step = ldexp(unit, -STEP_BITS);
-    iso->rounder = (float)(0x1.8p23 * step);
+    grid->rounder = (float)(0x1.8p23 * step);
+    // 25 times a position is exact only up to 81 cells, so there the origin is in the middle.
+    double reach = for_centimetres ? 80 : MOST_ISO_CELLS;
     bool near = true;
     for (size_t axis = 0; axis < 3; axis++)
-        near = near && box->first[axis] >= -MOST_ISO_CELLS &&
-               box->first[axis] + (double)box->cells[axis] <= MOST_ISO_CELLS;
+        near &= box->first[axis] >= -reach && box->first[axis] + (double)box->cells[axis] <= reach;
     for (size_t axis = 0; axis < 3; axis++) {
-        double corner = box->first[axis] * box->cell_size;
-        double origin = near ? 0 : ceil(corner / unit) * unit + 0.0;
+        double anchor = box->first[axis] + (for_centimetres ? (double)box->cells[axis] / 2 : 0);
+        double steps = anchor * box->cell_size / unit;
+        origin[axis] = near ? 0 : (for_centimetres ? nearest_whole(steps) : ceil(steps)) * unit + 0.0;
         size_t count = iso_samples(box->cells[axis]);
-        iso->mesh.origin[axis] = origin;
-        iso->planes[axis] = NEW(iso->job, float, count);
+        grid->planes[axis] = NEW(job, float, count);
         for (size_t i = 0; i < count; i++) {
             double world = (box->first[axis] + (double)i - ISO_APRON) * box->cell_size;
-            iso->planes[axis][i] = (float)(nearest_whole(world / step) * step - origin) + 0.0f;
+            grid->planes[axis][i] = (float)(nearest_whole(world / step) * step - origin[axis]) + 0.0f;
         }
     }
 }
 
-static uint64_t *new_sample_set(struct job *job, const struct slice *slice) {
-    return NEW_ZEROED(job, uint64_t, slice->words + slice->row / 64 + 3);
+// A finished part, and where it goes in the mesh.
+struct placed_part {
+    const meshd_bytes *positions, *normals, *indices;
+    size_t first_vertex, first_index;
+};
+
+struct assembly {
+    struct iso_grid grid;
+    size_t band_count, part_count; // the caps are one more part
+    struct placed_part *parts;
+    size_t vertex_room; // of the first pieces, and later of the mesh
+    meshd_mesh mesh;
+};
+
+static struct placed_part finished(struct iso_part *part) {
+    return (struct placed_part){writer_finish(&part->positions), writer_finish(&part->normals),
+                                writer_finish(&part->indices)};
 }
 
-// The samples of a rectangle that starts at the box's corner.
-static const uint64_t *rectangle_set(struct job *job, const struct slice *slice, size_t width,
-                                     size_t height) {
-    uint64_t *set = new_sample_set(job, slice);
-    for (size_t y = ISO_APRON; y < ISO_APRON + height; y++) {
-        size_t at = y * slice->row + ISO_APRON, end = at + width;
-        for (size_t run; at < end; at += run) {
-            run = smaller(end - at, 64 - at % 64);
-            set[at / 64] |= ~(uint64_t)0 >> (64 - run) << at % 64;
-        }
+static void march_band(struct job *job, void *data, size_t band) {
+    const struct assembly *assembly = data;
+    size_t layers = assembly->grid.box->cells[2], count = assembly->band_count;
+    struct iso_part part = iso_part(job);
+    writer_room(&part.positions, assembly->vertex_room * sizeof(float[3]));
+    writer_room(&part.normals, assembly->vertex_room * sizeof(float[3]));
+    writer_room(&part.indices, assembly->vertex_room * sizeof(uint32_t[6]));
+    iso_march(job, &assembly->grid, band * layers / count, (band + 1) * layers / count, &part);
+    assembly->parts[band] = finished(&part);
+}
+
+static void copy_part(struct job *job, void *data, size_t index) {
+    const struct assembly *assembly = data;
+    const struct placed_part *part = &assembly->parts[index];
+    float *const *attributes = assembly->mesh.attributes;
+    meshd_bytes_copy(part->positions, attributes[MESHD_POSITION] + 3 * part->first_vertex);
+    if (attributes[MESHD_NORMAL])
+        meshd_bytes_copy(part->normals, attributes[MESHD_NORMAL] + 3 * part->first_vertex);
+    uint32_t *out = assembly->mesh.indices + part->first_index;
+    for (size_t i = 0; i < part->indices->piece_count; i++) {
+        meshd_piece piece = part->indices->pieces[i];
+        job->kernels->vertex->shift_indices(out, piece.data, (uint32_t)part->first_vertex,
+                                            piece.size / sizeof *out);
+        out += piece.size / sizeof *out;
     }
-    return set;
 }
 
-// Two layers of vertex numbers take turns to be the lower one.
-static void locate_edges(struct slice *slice, size_t area, size_t z) {
-    const size_t strides[3][2] = {{0, 1}, {0, slice->row}, {z % 2 * area, (z + 1) % 2 * area}};
-    for (size_t edge = 0; edge < 12; edge++) {
-        size_t axis = edge / 4;
-        size_t sample = strides[axis][0] + strides[(axis + 1) % 3][edge & 1] +
-                        strides[(axis + 2) % 3][edge >> 1 & 1];
-        slice->edges[edge] = (uint32_t)(3 * sample + axis);
+// A small mesh has stayed in its first pieces, and needs no copy.
+static void join_parts(struct job *job, struct assembly *assembly, unsigned attributes) {
+    size_t vertices = 0, indices = 0;
+    for (size_t i = 0; i < assembly->part_count; i++) {
+        struct placed_part *part = &assembly->parts[i];
+        part->first_vertex = vertices, part->first_index = indices;
+        vertices += part->positions->size / sizeof(float[3]);
+        indices += part->indices->size / sizeof(uint32_t);
     }
-}
-
-static void add_vertices(struct iso_mesh *iso, const struct slice *slice, size_t axis,
-                         int32_t *list) {
-    const struct sdf_kernels *kernels = iso->job->kernels->sdf;
-    meshd_mesh *mesh = &iso->mesh;
-    size_t first = mesh->vertex_count,
-           count = kernels->crossings(list, slice, axis, (uint32_t)first);
-    iso_reserve(iso, count, 0);
-    kernels->vertices(mesh->attributes[MESHD_POSITION] + 3 * first,
-                      mesh->attributes[MESHD_NORMAL] + 3 * first, list, count, slice, axis);
-    mesh->vertex_count += (uint32_t)count;
-}
-
-static void add_triangles(struct iso_mesh *iso, const struct slice *slice, uint32_t *list) {
-    const struct sdf_kernels *kernels = iso->job->kernels->sdf;
-    size_t count = kernels->cells(list, slice);
-    iso_reserve(iso, 0, 15 * count);
-    uint32_t *start = iso->mesh.indices + iso->mesh.index_count;
-    size_t made = (size_t)(kernels->triangles(start, list, count, slice) - start);
-    job_limit_triangles(iso->job, made / 3);
-    iso->mesh.index_count += (uint32_t)made;
-}
-
-static void march(struct iso_mesh *iso) {
-    struct job *job = iso->job;
-    const struct iso_box *box = iso->box;
-    size_t row = iso_samples(box->cells[0]), area = row * iso_samples(box->cells[1]);
-    struct slice slice = {.row = row,
-                          .words = area / 64 + 1,
-                          .x = iso->planes[0],
-                          .y = iso->planes[1],
-                          .cell_size = (float)box->cell_size,
-                          .rounder = iso->rounder,
-                          .vertices = NEW(job, uint32_t, 6 * area),
-                          .cases = CUBE_CASES};
-    for (size_t axis = 0; axis < 3; axis++)
-        slice.starts[axis] =
-            rectangle_set(job, &slice, box->cells[0] + (axis != 0), box->cells[1] + (axis != 1));
-    uint64_t *solid[2] = {new_sample_set(job, &slice), new_sample_set(job, &slice)};
-    void *list = NEW(job, uint32_t, area + SDF_GROUP);
-    for (size_t z = 0; z < 2; z++)
-        slice.values[z + 2] = box->layer(job, box->source, z);
-    // Each round finishes the cells below layer z.
-    for (size_t z = 0; z <= box->cells[2]; z++) {
-        job_poll(job);
-        memmove(slice.values, slice.values + 1, 3 * sizeof *slice.values);
-        slice.values[3] = box->layer(job, box->source, z + 2);
-        job->kernels->sdf->signs(solid[z % 2], slice.values[2], area);
-        slice.solid[1] = solid[z % 2];
-        if (box->caps)
-            iso_note_walls(iso, slice.values[2], z);
-        struct slice top = slice;
-        memmove(top.values, top.values + 1, 3 * sizeof *top.values);
-        top.solid[0] = solid[z % 2];
-        top.z = iso->planes[2][z + ISO_APRON];
-        locate_edges(&top, area, z);
-        if (z)
-            add_vertices(iso, &slice, 2, list);
-        add_vertices(iso, &top, 0, list);
-        add_vertices(iso, &top, 1, list);
-        if (z)
-            add_triangles(iso, &slice, list);
-        slice.solid[0] = top.solid[0];
-        slice.z = top.z;
-        memcpy(slice.edges, top.edges, sizeof slice.edges);
+    meshd_mesh *mesh = &assembly->mesh;
+    const struct placed_part *first = assembly->parts;
+    if (first->indices->piece_count == 1 && first->indices->size == indices * sizeof(uint32_t) &&
+        first->positions->piece_count == 1 && vertices + SDF_GROUP < assembly->vertex_room) {
+        mesh->attributes[MESHD_POSITION] = (float *)first->positions->pieces->data;
+        mesh->attributes[MESHD_NORMAL] = (float *)first->normals->pieces->data;
+        mesh->indices = (uint32_t *)first->indices->pieces->data;
+    } else {
+        // Shading adds vertices.
+        bool shaded = attributes & (WITH_NORMAL | WITH_UV);
+        assembly->vertex_room = vertices + vertices / (attributes & WITH_UV ? 2 : 16) * shaded + 1;
+        mesh_new_vertices(job, mesh, assembly->vertex_room, WITH_POSITION | (shaded ? WITH_NORMAL : 0));
+        mesh->indices = NEW(job, uint32_t, indices);
+        job_parallel(job, assembly->part_count, assembly->band_count > 1, copy_part, assembly);
     }
+    mesh->vertex_count = (uint32_t)vertices;
+    mesh->index_count = mesh->submeshes->count = (uint32_t)indices;
+}
+
+// Two for each thread even out the work.
+static size_t count_bands(const struct job *job, const size_t cells[3]) {
+    size_t most = smaller(cells[2] / THINNEST_BAND, cells[0] * cells[1] * cells[2] / LEAST_BAND_CELLS);
+    return job->lane_count && most > 1 ? smaller(most, 2 * (job->lane_count + 1)) : 1;
 }
 
 meshd_mesh isosurface(struct job *job, const struct iso_box *box, unsigned attributes) {
-    struct iso_mesh iso = {job, box, mesh_new(job, 0, 0, 0)};
-    meshd_mesh *mesh = &iso.mesh;
-    place_samples(&iso);
-    // Room for a surface about as large as the box's walls.
     const size_t *cells = box->cells;
+    size_t bands = count_bands(job, cells);
+    // A surface about as large as the box's walls.
     size_t guess = 2 * (cells[0] * cells[1] + cells[1] * cells[2] + cells[2] * cells[0]);
-    guess = smaller(guess, 1 << 18);
-    iso_reserve(&iso, guess, 6 * guess);
-    march(&iso);
-    size_t uncapped = mesh->vertex_count;
+    struct assembly assembly = {.grid = {box},
+                                .band_count = bands,
+                                .part_count = bands + box->caps,
+                                .parts = NEW(job, struct placed_part, bands + 1),
+                                .vertex_room = smaller(guess, MOST_GUESSED_VERTICES) / bands,
+                                .mesh = mesh_new(job, 0, 0, 0)};
+    meshd_mesh *mesh = &assembly.mesh;
+    place_samples(job, &assembly.grid, attributes & FOR_CENTIMETRES, mesh->origin);
     if (box->caps)
-        iso_add_caps(&iso);
-    bool capped = mesh->vertex_count > uncapped;
-    mesh->submeshes->count = mesh->index_count;
+        iso_new_walls(job, &assembly.grid);
+    job_parallel(job, bands, true, march_band, &assembly);
+    if (box->caps) {
+        struct iso_part caps = iso_part(job);
+        iso_add_caps(job, &assembly.grid, &caps);
+        assembly.parts[bands] = finished(&caps);
+    }
+    join_parts(job, &assembly, attributes);
     if (attributes & (WITH_NORMAL | WITH_UV))
-        iso_shade(&iso, attributes);
+        iso_shade(job, &assembly.grid, mesh, assembly.vertex_room, attributes);
     mesh_keep_attributes(mesh, attributes);
-    if (capped && !(attributes & WITH_NORMAL))
+    if (box->caps && assembly.parts[bands].indices->size && !(attributes & WITH_NORMAL))
         mesh_join_equal(job, mesh);
     return *mesh;
 }

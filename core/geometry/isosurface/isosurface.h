@@ -3,8 +3,8 @@
 // Negative samples are solid. Solid samples that touch only diagonally stay apart, and vertices
 // keep clear of the samples, so the surface is manifold and every triangle has area. It is closed
 // but for where it meets the box's walls; there it matches the next box bit for bit.
-#ifndef CORE_GEOMETRY_ISOSURFACE_H
-#define CORE_GEOMETRY_ISOSURFACE_H
+#ifndef CORE_GEOMETRY_ISOSURFACE_ISOSURFACE_H
+#define CORE_GEOMETRY_ISOSURFACE_ISOSURFACE_H
 
 #include "core/mesh/mesh.h"
 
@@ -20,10 +20,11 @@ struct iso_box {
     double first[3], cell_size; // `first` holds whole numbers
     size_t cells[3];
     bool caps; // closes the solid where the walls cut it
-    // Gives one layer of finite samples across Z, x fastest, with the apron on all sides. Layers
-    // are asked for in order from 0, and the latest four must stay valid.
-    const float *(*layer)(struct job *job, void *source, size_t z);
-    void *source;
+    // Gives `count` layers of finite samples across Z, x fastest, with the apron on all sides. They
+    // go into `room`, unless it has them at hand. Several threads may call it at once.
+    const float *(*layers)(struct job *job, const void *source, size_t first, size_t count,
+                           float *room);
+    const void *source;
     double tile_size; // of the texture, which is cast along the axes of the world
 };
 

@@ -88,48 +88,61 @@ static void reshape(double *values, size_t count, double offset, double half_she
         values[i] = scale * (values[i] - offset);
 }
 
-// Copies a row of a tile. Two moves that overlap beat a loop or a call.
-static inline void copy_row(void *restrict out, const void *restrict row, size_t count,
-                            size_t size) {
-#pragma GCC unroll 4
-    for (size_t run = TILE_SIDE; run; run /= 2) {
-        if (count < run)
-            continue;
-        size_t last = run < TILE_SIDE ? (count - run) * size : 0;
-        memcpy(out, row, run * size);
-        memcpy((char *)out + last, (const char *)row + last, run * size);
-        return;
-    }
-}
-
-static void store_value(float *restrict out, struct box_layout box, float value) {
-    const float run[TILE_SIDE] = {value, value, value, value, value, value, value, value};
-    for (size_t k = 0; k < box.size[2]; k++) {
-        for (size_t j = 0; j < box.size[1]; j++) {
-            float *row = out + k * box.layer + j * box.row;
-            for (size_t i = 0; i + TILE_SIDE <= box.size[0]; i += TILE_SIDE)
-                memcpy(row + i, run, sizeof run);
-            size_t rest = box.size[0] % TILE_SIDE;
-            copy_row(row + box.size[0] - rest, run, rest, sizeof *run);
+// Copies the rows of a box, `step` apart in `from`, as two runs that may overlap.
+static inline void copy_runs(float *restrict out, struct box_layout box, const float *restrict from,
+                             size_t step, size_t run) {
+    size_t last = box.size[0] - run;
+    for (size_t k = 0; k < box.size[2]; k++, out += box.layer) {
+#pragma GCC unroll 1
+        for (size_t j = 0; j < box.size[1]; j++, from += step) {
+            memcpy(out + j * box.row, from, run * sizeof *out);
+            if (run < TILE_SIDE)
+                memcpy(out + j * box.row + last, from + last, run * sizeof *out);
         }
     }
 }
 
-static void store(float *restrict out, const struct box_layout *layout,
-                  const double *restrict values, float value) {
+// With a constant length, a run is one move.
+static void copy_tile(float *restrict out, struct box_layout box, const float *restrict from,
+                      size_t step) {
+    if (box.size[0] == TILE_SIDE)
+        copy_runs(out, box, from, step, TILE_SIDE);
+    else if (box.size[0] >= 4)
+        copy_runs(out, box, from, step, 4);
+    else if (box.size[0] >= 2)
+        copy_runs(out, box, from, step, 2);
+    else
+        copy_runs(out, box, from, step, 1);
+}
+
+static void store(float *restrict out, const struct box_layout *box,
+                  const double *restrict values) {
+    _Alignas(64) float samples[SDF_BATCH];
+    // Differences of samples must stay finite.
+    for (size_t i = 0; i < whole_groups(box->size[0] * box->size[1] * box->size[2]); i++) {
+        float sample = greater_float((float)values[i], -1e30f);
+        samples[i] = (sample < 1e30f ? sample : 1e30f) + 0.0f;
+    }
+    copy_tile(out, *box, samples, box->size[0]);
+}
+
+static void fill(float *restrict out, const struct box_layout *layout, float value) {
     const struct box_layout box = *layout;
-    if (!values) {
-        store_value(out, box, value);
+    const float run[TILE_SIDE] = {value, value, value, value, value, value, value, value};
+    if (box.size[0] <= TILE_SIDE) {
+        copy_tile(out, box, run, 0);
         return;
     }
-    float samples[SDF_BATCH];
-    // Differences of samples must stay finite.
-    for (size_t i = 0; i < whole_groups(box.size[0] * box.size[1] * box.size[2]); i++)
-        samples[i] = (float)greater(lesser(values[i], 1e30), -1e30) + 0.0f;
-    const float *from = samples;
-    for (size_t k = 0; k < box.size[2]; k++)
-        for (size_t j = 0; j < box.size[1]; j++, from += box.size[0])
-            copy_row(out + k * box.layer + j * box.row, from, box.size[0], sizeof *from);
+    for (size_t k = 0, last = box.size[0] - TILE_SIDE; k < box.size[2]; k++) {
+        for (size_t j = 0; j < box.size[1]; j++) {
+            float *row = out + k * box.layer + j * box.row;
+            for (size_t i = 0; i < last; i += TILE_SIDE) {
+                __asm__("" : "+r"(i)); // a wider loop loses on rows this short
+                memcpy(row + i, run, sizeof run);
+            }
+            memcpy(row + last, run, sizeof run);
+        }
+    }
 }
 
 static inline void paint_row(uint8_t *restrict cells, const double *restrict values, size_t count,
@@ -162,6 +175,7 @@ KERNEL_TABLE(sdf_kernels) = {
     .add = add,
     .reshape = reshape,
     .store = store,
+    .fill = fill,
     .paint = paint,
     .signs = signs,
     .crossings = crossings,

@@ -46,22 +46,24 @@ static inline uint64_t shifted(const uint64_t *bits, size_t word, size_t shift) 
     return bits[0] >> shift % 64 | bits[1] << 1 << (63 - shift % 64);
 }
 
-static size_t crossings(int32_t *restrict samples, const struct slice *restrict slice, size_t axis,
+static size_t crossings(uint32_t *restrict edges, const struct slice *restrict slice,
                         uint32_t first_vertex) {
-    const uint64_t *near = slice->solid[0], *far = slice->solid[axis == 2];
-    const uint64_t *starts = slice->starts[axis];
-    size_t count = 0, shift = axis == 0 ? 1 : axis == 1 ? slice->row : 0;
-    uint32_t *numbers = slice->vertices + slice->edges[4 * axis];
-    for (size_t word = 0; word < slice->words; word++) {
-        uint64_t set = (near[word] ^ shifted(far, word, shift)) & starts[word];
-        for (; set; set &= set - 1) {
-            size_t sample = 64 * word + (size_t)__builtin_ctzll(set);
-            numbers[3 * sample] = first_vertex + (uint32_t)count;
-            samples[count++] = (int32_t)sample;
+    uint32_t *restrict numbers = slice->numbers + slice->own;
+    size_t count = 0, shifts[3] = {1, slice->row, 0};
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < 3; axis++) {
+        const uint64_t *near = slice->solid[1], *far = slice->solid[1 + (axis == 2)];
+        for (size_t word = slice->first_word; word < slice->end_word; word++) {
+            uint64_t set = near[word] ^ shifted(far, word, shifts[axis]);
+            for (set &= slice->starts[axis][word]; set; set &= set - 1) {
+                size_t sample = 64 * word + (size_t)__builtin_ctzll(set);
+                numbers[SAMPLE_NUMBERS * sample + axis] = first_vertex + (uint32_t)count;
+                edges[count++] = (uint32_t)(sample << 2 | axis);
+            }
         }
     }
     for (size_t i = 0; count && i < SDF_GROUP; i++)
-        samples[count + i] = samples[0];
+        edges[count + i] = edges[count - 1];
     return count;
 }
 
@@ -70,48 +72,77 @@ struct edge_block {
     float points[3][BLOCK], values[2][BLOCK], slopes[2][3][BLOCK];
 };
 
-static inline __attribute__((always_inline)) void
-fetch_edges(struct edge_block *restrict block, const int32_t *restrict samples, size_t count,
-            const struct slice *restrict slice, size_t axis) {
-    size_t row = slice->row, per_row = ((size_t)1 << 40) / row + 1;
-    for (size_t i = 0; i < count; i++) {
-        size_t at = (size_t)samples[i];
-        // Keeps the loop scalar, which beats the gathers that compilers make of it.
-        __asm__("" : "+r"(at));
-        size_t y = at * per_row >> 40;
+static inline void fetch_end(struct edge_block *restrict block, size_t end, size_t i,
+                             const float *const layers[3], size_t at, size_t row) {
+    const float *here = layers[1] + at;
+    block->values[end][i] = *here;
+    block->slopes[end][0][i] = here[1] - here[-1];
+    block->slopes[end][1][i] = here[row] - *(here - row);
+    block->slopes[end][2][i] = layers[2][at] - layers[0][at];
+}
+
+// Fetches edges from `first` on, for as long as they run along one axis. Returns the next.
+static inline __attribute__((always_inline)) size_t
+fetch_along(struct edge_block *restrict block, const uint32_t *restrict edges, size_t first,
+            size_t count, const struct slice *restrict slice, size_t axis) {
+    const size_t row = slice->row, per_row = ((size_t)1 << 40) / row + 1, steps[3] = {1, row, 0};
+    size_t i = first;
+    for (; i < count && (edges[i] & 3) == axis; i++) {
+        size_t at = edges[i] >> 2, y = at * per_row >> 40;
         block->points[0][i] = slice->x[at - y * row];
         block->points[1][i] = slice->y[y];
-        block->points[2][i] = slice->z;
-        for (size_t end = 0; end < 2; end++, at += axis == 0 ? 1 : axis == 1 ? row : 0) {
-            const float *const *layers = slice->values + (end && axis == 2), *here = layers[1] + at;
-            block->values[end][i] = *here;
-            block->slopes[end][0][i] = here[1] - here[-1];
-            block->slopes[end][1][i] = here[row] - *(here - row);
-            block->slopes[end][2][i] = layers[2][at] - layers[0][at];
-        }
+        fetch_end(block, 0, i, slice->values, at, row);
+        fetch_end(block, 1, i, slice->values + axis / 2, at + steps[axis], row);
     }
+    return i;
+}
+
+static inline void fetch_edges(struct edge_block *restrict block, const uint32_t *restrict edges,
+                               size_t count, const struct slice *restrict slice) {
+    size_t next = 0;
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < 3; axis++)
+        next = fetch_along(block, edges, next, count, slice, axis);
+}
+
+// What brings a positive number near to 1.
+static inline float inverse_power_of_two(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = 0x7F000000 - (bits & 0x7F800000);
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 // Moves each start to the crossing, and leaves the normal in place of the first slopes.
-static inline __attribute__((always_inline)) void cross_edges(struct edge_block *restrict block,
-                                                              size_t count, float cell_size,
-                                                              float rounder, size_t axis) {
-    for (size_t i = 0; i < whole_groups(count); i++) {
-        float from = block->values[0][i], to = block->values[1][i], share = from / (from - to),
-              n[3];
-        block->points[axis][i] += crossing_offset(from, to, cell_size, rounder);
-        for (size_t k = 0; k < 3; k++)
-            n[k] = block->slopes[0][k][i] * (1 - share) + block->slopes[1][k][i] * share;
+static inline void cross_edges(struct edge_block *restrict block, const uint32_t *restrict edges,
+                               size_t count, const struct slice *restrict slice) {
+    for (size_t i = 0; i < count; i++) {
+        float from = block->values[0][i], to = block->values[1][i], share = from / (from - to);
+        float offset = crossing_offset(from, to, slice->cell_size, slice->rounder);
+        float normal[3], along = 0, aslant = 0;
+        uint32_t axis = edges[i] & 3;
+        block->points[2][i] = slice->z;
+        for (uint32_t k = 0; k < 3; k++) {
+            block->points[k][i] += k == axis ? offset : 0;
+            normal[k] = block->slopes[0][k][i] * (1 - share) + block->slopes[1][k][i] * share;
+            along = k == axis ? normal[k] : along;
+            aslant += k == axis ? 0 : fabsf(normal[k]);
+        }
         // Across a thin wall the differences cancel, but an edge that meets it squarely points out.
-        float rise = to - from, way = rise > 0 ? 1.0f : -1.0f;
-        float aslant = fabsf(n[(axis + 1) % 3]) + fabsf(n[(axis + 2) % 3]);
-        n[axis] = way * greater_float(way * n[axis], way * rise - aslant / 4);
-        float most = greater_float(fabsf(n[0]), greater_float(fabsf(n[1]), fabsf(n[2])));
+        float rise = to - from, way = rise > 0 ? 1.0f : -1.0f, most = 0, square = 0;
+        along = way * greater_float(way * along, way * rise - aslant / 4);
+        for (uint32_t k = 0; k < 3; k++) {
+            normal[k] = k == axis ? along : normal[k];
+            most = greater_float(most, fabsf(normal[k]));
+        }
+        for (size_t k = 0; k < 3; k++) {
+            normal[k] *= inverse_power_of_two(most); // or its square might leave float32's range
+            square += normal[k] * normal[k];
+        }
+        float scale = 1 / sqrtf(square);
         for (size_t k = 0; k < 3; k++)
-            n[k] /= most;
-        float scale = 1 / sqrtf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
-        for (size_t k = 0; k < 3; k++)
-            block->slopes[0][k][i] = n[k] * scale + 0.0f;
+            block->slopes[0][k][i] = normal[k] * scale + 0.0f;
     }
 }
 
@@ -121,32 +152,21 @@ static inline void interleave(float *restrict out, float parts[restrict 3][BLOCK
             out[3 * i + k] = parts[k][i];
 }
 
-static inline __attribute__((always_inline)) void
-vertices_along(float *positions, float *normals, const int32_t *samples, size_t count,
-               const struct slice *slice, size_t axis) {
+static void vertices(float *positions, float *normals, const uint32_t *edges, size_t count,
+                     const struct slice *slice) {
     struct edge_block block;
     for (size_t first = 0; first < count; first += BLOCK) {
-        size_t size = count - first < BLOCK ? count - first : BLOCK;
-        fetch_edges(&block, samples + first, whole_groups(size), slice, axis);
-        cross_edges(&block, size, slice->cell_size, slice->rounder, axis);
+        size_t size = whole_groups(count - first < BLOCK ? count - first : BLOCK);
+        fetch_edges(&block, edges + first, size, slice);
+        cross_edges(&block, edges + first, size, slice);
         interleave(positions + 3 * first, block.points, size);
         interleave(normals + 3 * first, block.slopes[0], size);
     }
 }
 
-static void vertices(float *positions, float *normals, const int32_t *samples, size_t count,
-                     const struct slice *slice, size_t axis) {
-    if (axis == 0)
-        vertices_along(positions, normals, samples, count, slice, 0);
-    else if (axis == 1)
-        vertices_along(positions, normals, samples, count, slice, 1);
-    else
-        vertices_along(positions, normals, samples, count, slice, 2);
-}
-
 static size_t cells(uint32_t *restrict out, const struct slice *restrict slice) {
     size_t count = 0;
-    for (size_t word = 0; word < slice->words; word++) {
+    for (size_t word = slice->first_word; word < slice->end_word; word++) {
         uint64_t corners[8], any = 0, all = ~(uint64_t)0;
         for (size_t c = 0; c < 8; c++) {
             corners[c] = shifted(slice->solid[c >> 2], word, (c & 1) + (c & 2 ? slice->row : 0));
@@ -169,19 +189,36 @@ static size_t cells(uint32_t *restrict out, const struct slice *restrict slice) 
     return count;
 }
 
+// Writes the vertex numbers on a case's edges, and may write others up to CELL_ROOM.
+static inline void put_case(uint32_t *restrict out, const uint32_t *restrict numbers,
+                            uint64_t edges, const struct slice *restrict slice) {
+#ifdef __AVX512F__ // one vector holds all that a cell needs from a row of samples
+    const u32_lanes nibbles = {0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28};
+    const uint32_t row = SAMPLE_NUMBERS * (uint32_t)slice->row;
+    u32_lanes places = *(const u32_lanes *)slice->edges;
+    places -= (u32_lanes)(places >= row) & (row - (uint32_t)LANES);
+    u32_lanes words = (u32_lanes)_mm512_set1_epi64((long long)edges);
+    words = __builtin_shufflevector(words, words, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
+    __m512i lanes = _mm512_permutexvar_epi32((__m512i)(words >> nibbles), (__m512i)places);
+    _mm512_storeu_si512(out, _mm512_permutex2var_epi32(_mm512_loadu_si512(numbers), lanes,
+                                                       _mm512_loadu_si512(numbers + row)));
+#else
+    // Writing spare triangles costs less than a branch that is hard to predict.
+#pragma GCC unroll 9
+    for (size_t k = 0; k < 9; k++)
+        out[k] = numbers[slice->edges[edges >> 4 * k & 15]];
+    for (size_t k = 9; edges >> 60 > 3 && k < 15; k++)
+        out[k] = numbers[slice->edges[edges >> 4 * k & 15]];
+#endif
+}
+
 static uint32_t *triangles(uint32_t *restrict indices, const uint32_t *restrict list, size_t count,
                            const struct slice *restrict slice) {
+    const struct slice own = *slice;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t *numbers = slice->vertices + 3 * (size_t)(list[i] >> 8);
-        uint64_t edges = slice->cases[list[i] & 255];
-        size_t made = edges >> 60;
-        // Writing spare triangles costs less than a branch that is hard to predict.
-#pragma GCC unroll 9
-        for (size_t k = 0; k < 9; k++)
-            indices[k] = numbers[slice->edges[edges >> 4 * k & 15]];
-        for (size_t k = 9; made > 3 && k < 15; k++)
-            indices[k] = numbers[slice->edges[edges >> 4 * k & 15]];
-        indices += 3 * made;
+        uint64_t edges = own.cases[list[i] & 255];
+        put_case(indices, own.numbers + SAMPLE_NUMBERS * (size_t)(list[i] >> 8), edges, &own);
+        indices += 3 * (edges >> 60);
     }
     return indices;
 }
