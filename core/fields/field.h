@@ -15,7 +15,11 @@ struct field {
     struct noise *noise;
     float offset, shell;
     uint8_t material;
-    // Totals over the subtree, worked out while decoding.
+    // The rest is worked out while decoding. Distances grow by the scale's least factor, so that
+    // they are never overstated.
+    struct affine place;
+    double least_factor, most_factor;
+    // Over the subtree.
     uint32_t nodes, depth;
     double effort, paint_effort, least_scale, most_scale;
 };

@@ -54,7 +54,7 @@ static struct field_box placed_bounds(const struct field_box *box, const struct 
 static struct field_box bounds_at(const struct field *field, double level) {
     const struct form *form = form_of(field);
     size_t count = form->children.count;
-    level = level / distance_scale(field) + field->shell / 2 + field->offset + noise_reach(field);
+    level = level / field->least_factor + field->shell / 2 + field->offset + noise_reach(field);
     // Each blend swells a union by a quarter of its width, and all together by at most the width.
     if (count && form->operation == UNION)
         level += form->blend * fmin(1, (double)(count - 1) / 4);
@@ -69,8 +69,7 @@ static struct field_box bounds_at(const struct field *field, double level) {
                 (form->operation == UNION ? fmax : fmin)(box.max[axis], other.max[axis]);
         }
     }
-    struct affine place = placement_affine(&field->placement);
-    return placed_bounds(&box, &place);
+    return placed_bounds(&box, &field->place);
 }
 
 struct field_box field_bounds(const struct field *field) {

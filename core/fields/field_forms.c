@@ -113,24 +113,30 @@ static const struct param GROUP_ROWS[] = {
      .help = "Smooths the joins, where the children's surfaces are within this of each other."},
 };
 
-#define FORM(form_name, form_rows, form_check)                                                     \
+#define FORM(form_name, form_rows, form_check, form_summary)                                       \
     &(const struct descriptor) {                                                                   \
-        .name = (form_name), .params = { TABLE(form, form_rows), .check = (form_check) }           \
+        .name = (form_name), .summary = (form_summary), .params = {                                \
+            TABLE(form, form_rows),                                                                \
+            .check = (form_check)                                                                  \
+        }                                                                                          \
     }
 
-static const struct descriptor NOISE_FORM = {"noise", .params = {.size = sizeof(struct form)}};
+static const struct descriptor NOISE_FORM = {
+    .name = "noise",
+    .summary = "Solid wherever its `noise`, which it must have, is above minus `offset`.",
+    .params = {.size = sizeof(struct form)}};
 
 static const struct descriptor *const FORMS[] = {
-    FORM("sphere", SPHERE_ROWS, check_sphere),
-    FORM("box", BOX_ROWS, check_box),
-    FORM("capsule", CAPSULE_ROWS, check_capsule),
-    FORM("cylinder", CYLINDER_ROWS, check_cylinder),
-    FORM("torus", TORUS_ROWS, check_torus),
-    FORM("plane", PLANE_ROWS, check_plane),
+    FORM("sphere", SPHERE_ROWS, check_sphere, "A ball around the origin."),
+    FORM("box", BOX_ROWS, check_box, "A box around the origin, with sharp or rounded edges."),
+    FORM("capsule", CAPSULE_ROWS, check_capsule, "A rod along Y with round ends."),
+    FORM("cylinder", CYLINDER_ROWS, check_cylinder, "A rod along Y with flat ends."),
+    FORM("torus", TORUS_ROWS, check_torus, "A ring around Y."),
+    FORM("plane", PLANE_ROWS, check_plane, "All that is behind a plane through the origin."),
     &NOISE_FORM,
-    FORM("union", GROUP_ROWS, NULL),
-    FORM("difference", GROUP_ROWS, check_difference),
-    FORM("intersection", GROUP_ROWS, check_intersection),
+    FORM("union", GROUP_ROWS, NULL, "All that is in any child."),
+    FORM("difference", GROUP_ROWS, check_difference, "The first child, less all the others."),
+    FORM("intersection", GROUP_ROWS, check_intersection, "All that is in every child."),
     NULL,
 };
 
@@ -168,8 +174,8 @@ static void add_up_children(struct field *field) {
         field->least_scale = fmin(field->least_scale, child->least_scale);
         field->most_scale = fmax(field->most_scale, child->most_scale);
     }
-    field->least_scale *= distance_scale(field);
-    field->most_scale *= largest_scale(field);
+    field->least_scale *= field->least_factor;
+    field->most_scale *= field->most_factor;
 }
 
 static void check_node(struct job *job, void *values) {
@@ -179,6 +185,10 @@ static void check_node(struct job *job, void *values) {
         job_refuse(job, "noise", "missing; give this node its noise, such as {\"frequency\": 0.1}");
     if (field->noise)
         noise_settle(field->noise, 1, 0.25);
+    field->place = placement_affine(&field->placement);
+    const float *scale = field->placement.scale;
+    field->least_factor = as_typed(fminf(fabsf(scale[0]), fminf(fabsf(scale[1]), fabsf(scale[2]))));
+    field->most_factor = as_typed(fmaxf(fabsf(scale[0]), fmaxf(fabsf(scale[1]), fabsf(scale[2]))));
     add_up_children(field);
     job_limit(job, field->nodes, MOST_FIELD_NODES, "nodes in a field", "use fewer");
     job_limit(job, field->depth, MOST_FIELD_DEPTH, "levels in a field",

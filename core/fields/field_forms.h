@@ -24,20 +24,9 @@ static inline const struct field *child_of(const struct field *field, size_t ind
     return (const struct field *)form_of(field)->children.data + index;
 }
 
-// What the node's scale does to distances. The least factor keeps them from being overstated.
-static inline double distance_scale(const struct field *field) {
-    vec3 scale = vec3_as_typed(field->placement.scale);
-    return fmin(fabs(scale.x), fmin(fabs(scale.y), fabs(scale.z)));
-}
-
-static inline double largest_scale(const struct field *field) {
-    vec3 scale = vec3_as_typed(field->placement.scale);
-    return fmax(fabs(scale.x), fmax(fabs(scale.y), fabs(scale.z)));
-}
-
 // The most that the node's noise adds or takes away, with room for rounding.
 static inline double noise_reach(const struct field *field) {
-    return field->noise ? fabsf(field->noise->amplitude) * 1.001 : 0;
+    return field->noise ? field->noise->amplitude * 1.001 : 0;
 }
 
 #endif

@@ -19,14 +19,14 @@ static struct affine inverse(const struct affine *m) {
 static struct term term_of(struct job *job, const struct field *field, const struct term *parent,
                            double cell_size) {
     const struct form *form = form_of(field);
-    struct affine place = placement_affine(&field->placement), back = inverse(&place);
-    double scale = parent->scale * distance_scale(field);
-    double stretch = parent->stretch * largest_scale(field);
+    struct affine back = inverse(&field->place);
+    double scale = parent->scale * field->least_factor;
+    double stretch = parent->stretch * field->most_factor;
     double growth = form->solid.kind == SOLID_NONE ? 0 : TIE_BREAK * cell_size * (scale / stretch);
     struct term term = {
         .solid = form->solid,
         .to_local = affine_then(&parent->to_local, &back),
-        .to_world = affine_then(&place, &parent->to_world),
+        .to_world = affine_then(&field->place, &parent->to_world),
         .scale = scale,
         .stretch = stretch,
         .blend = as_typed(form->blend) * scale,

@@ -95,22 +95,23 @@ static double patch_edge(const struct planet *planet, size_t level) {
     return planet_spacing(planet, level) * planet->segments;
 }
 
-static double grid_at(const struct planet *planet, size_t level) {
+// Times 100, a position takes five more bits.
+static double grid_at(const struct planet *planet, size_t level, bool for_centimetres) {
     const struct noise *noise = &planet->noise;
     double edge = patch_edge(planet, level), amplitude = noise->amplitude;
     // The second and third terms allow for the rounding of the warp and of the heights.
     double rise = noise_steepest(noise) * (edge + noise->warp * 0x1p-20) + amplitude * 0x1p-18;
     double reach = edge * (1 + amplitude / planet->radius) + fmin(rise, 2 * amplitude);
-    return power_of_two_within(fmax(reach * 0x1p-23, planet->radius * 0x1p-48));
+    return power_of_two_within(fmax(reach * 0x1p-23, planet->radius * 0x1p-48)) * (for_centimetres ? 32 : 1);
 }
 
 static struct level plan_level(const struct planet *planet, const struct noise_plan *plan,
-                               size_t number) {
+                               size_t number, bool for_centimetres) {
     double spacing = planet_spacing(planet, number);
     size_t count = 1;
     while (count < plan->sum.count && plan->sum.octaves[count].frequency * spacing <= 0.5)
         count++;
-    struct level level = {*plan, *plan, grid_at(planet, number)};
+    struct level level = {*plan, *plan, grid_at(planet, number, for_centimetres)};
     level.resolved.sum.count = count;
     level.fine.sum.count -= count;
     level.fine.sum.octaves += count;
@@ -258,7 +259,7 @@ void planet_build(struct job *job, const struct planet *planet, struct patch_lis
 
     const struct noise_plan *plan = noise_prepare(job, &planet->noise);
     for (size_t level = 0, deepest = planet_deepest_level(planet); level <= deepest; level++)
-        builder->levels[level] = plan_level(planet, plan, level);
+        builder->levels[level] = plan_level(planet, plan, level, attributes & FOR_CENTIMETRES);
     // The default stops have their shore a third of the way up. Ridges reach the very top.
     double span = (plan->sum.folded ? 1.5 : USUAL_NOISE_REACH) * planet->noise.amplitude;
     if (builder->attributes & WITH_COLOR)

@@ -1,4 +1,7 @@
-// Makes the reference page from the reply of /v1/types.
+// Makes the reference page from the replies of /v1/types and /openapi.json.
+import { request } from '../support/daemon.mjs';
+import { fetchTypes } from '../support/service.mjs';
+
 export const REFERENCE_FILE = new URL('../../docs/reference.md', import.meta.url);
 
 const LINE = 100;
@@ -14,6 +17,7 @@ function valuesOf(schema) {
   if (schema.enum) return choices(schema.enum);
   if (items?.enum) return `any of ${choices(items.enum)}`;
   if (schema.contentEncoding && !items) return 'a file';
+  if (items?.$ref) return `list of up to ${schema.maxItems}`;
   if (items?.type === 'string') return 'list of text, or lines';
   if (items && !items.properties && !schema.pattern && !('minimum' in items)) return 'lists of [x, y] points';
   if (schema.contentEncoding) return `list or base64 of ${noun(items.type)}s, ${span(items)}`;
@@ -57,13 +61,22 @@ function sectionOf({ name, summary, schema, examples }, shared) {
   ];
 }
 
-export function referencePage({ types, modifiers }) {
+// Each type of node, without the parameters that all of them have.
+function nodeSections({ allOf }) {
+  const nodes = allOf.map(({ then }) => then), isOwn = (key) => !nodes.every(({ properties }) => key in properties);
+  return nodes.flatMap((node) =>
+    [`### ${node.properties.type.const} node`, text(node.description), tableOf(node, Object.keys(node.properties).filter(isOwn))]);
+}
+
+export async function referencePage(daemon) {
+  const { types, modifiers } = await fetchTypes(daemon);
+  const { schemas } = JSON.parse((await request(daemon, { path: '/openapi.json' })).body).components;
   const [{ schema }] = types, links = (family) => family.map(({ name }) => `[${name}](#${name})`).join(', ');
   const same = (key) => types.every((it) => JSON.stringify(it.schema.properties[key]) === JSON.stringify(schema.properties[key]));
   const shared = Object.keys(schema.properties).filter(same);
   return `${[
     '# Reference',
-    '`make gallery` writes this page from `/v1/types`. To change it, change the parameter tables.',
+    '`make gallery` writes this page from the daemon\'s schemas. To change it, change the parameter tables.',
     `Types: ${links(types)}.`,
     `Modifiers: ${links(modifiers)}.`,
     '## Every type',
@@ -73,5 +86,8 @@ export function referencePage({ types, modifiers }) {
     ...types.flatMap((type) => sectionOf(type, shared)),
     '## Modifiers',
     ...modifiers.flatMap((modifier) => sectionOf(modifier, [])),
+    '## Field nodes',
+    'A `field` is a tree of these. Each also takes the parameters that are listed under `field` in [sdf](#sdf).',
+    ...nodeSections(schemas.field),
   ].join('\n\n')}\n`;
 }

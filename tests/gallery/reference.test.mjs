@@ -2,11 +2,10 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { assertSame } from '../support/assertions.mjs';
-import { fetchTypes } from '../support/service.mjs';
 import { daemon } from '../support/suite.mjs';
 import { REFERENCE_FILE, referencePage } from './reference.mjs';
 
-const page = referencePage(await fetchTypes(daemon));
+const page = await referencePage(daemon);
 
 test('the reference page is current; if not, run make gallery', () => {
   assertSame(readFileSync(REFERENCE_FILE, 'utf8').split('\n'), page.split('\n'), 'lines');

@@ -68,6 +68,19 @@ test('random planets close across levels, at any size and in any encoding', asyn
   }
 });
 
+test('patches meet exactly in centimetres too, where the same planet is in metres', async () => {
+  for (const planet of [{ radius: EARTH, noise: ROUGH, ...QUICK }, { radius: 3.3, segments: 10, pixel_error: 200 }]) {
+    const spec = { ...planet, camera: await above(planet, [1, -2, 3], 0) };
+    const [metres, exact, quantized] = await Promise.all([{}, { target: 'unreal' }, { target: 'unreal', compression: 'quantized' }]
+      .map(async (output) => (await fetchPlanet(spec, output)).meshes));
+    for (const meshes of [exact, quantized]) assert.ok(assertOneClosedSurface(meshes) > 100);
+    metres.forEach((mesh, i) => {
+      const expected = worldPositions(mesh).map(([x, y, z]) => scale([x, z, y], 100));
+      assertClose(worldPositions(exact[i]), expected, longestEdge(worldTriangles(mesh)[0]), mesh.name);
+    });
+  }
+});
+
 test('a coarse precision opens no crack', async () => {
   const planet = { radius: EARTH, ...QUICK, min_spacing: 100 };
   const camera = await above(planet, [1, 2, 3], 2);

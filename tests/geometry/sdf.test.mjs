@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { decode } from '../../api/clients/js/decode.js';
-import { assertClose } from '../support/assertions.mjs';
+import { assertClose, assertSame } from '../support/assertions.mjs';
 import { request } from '../support/daemon.mjs';
 import { cornersOf, worldPositions } from '../support/results.mjs';
 import { fetchFile, fetchResult } from '../support/service.mjs';
@@ -98,7 +98,8 @@ test('leaving out the children that are far from a box changes no bit', async ()
     const field = { type: 'union', blend, children }, value = evaluatorOf(field);
     // Each start cuts the space into other boxes.
     const [a, b] = await Promise.all([-4, -5.25].map((min) => meshOf({ field, min, max: 12, cell_size })));
-    assert.deepEqual([a.positions, a.normals], [b.positions, b.normals]);
+    const verticesOf = ({ positions, normals }) => split(positions, 3).map((p, v) => `${p} ${normals.slice(3 * v, 3 * v + 3)}`).sort();
+    assertSame(verticesOf(a), verticesOf(b), 'vertices');
     assert.ok(worldPositions(a).every((position, i) => i % 20 || Math.abs(value(position)) < cell_size / 2));
   }
 });
@@ -185,6 +186,29 @@ for (const distance of [0, 2040, 5e6, 3e10]) {
     }
   });
 }
+
+test('in centimetres, boxes of up to 160 cells meet exactly, whatever their origins', async () => {
+  for (const [cell_size, wall] of [[0.37, 70], [0.1, 2040], [1, -5e6], [3.9, 3e10]]) {
+    const field = { type: 'noise', noise: { frequency: 0.15 / cell_size, octaves: 2 } };
+    const boxes = [[[wall - 9, 0, 0], [wall, 12, 12]], [[wall, -148, -7], [wall + 160, 12, 12]]];
+    for (const compression of ['none', 'quantized']) {
+      const [small, large] = await Promise.all(boxes.map(async ([min, max]) => {
+        const box = { cell_size, min: scale(min, cell_size), max: scale(max, cell_size) };
+        const points = worldPositions(await meshOf({ field, ...box }, { ...BARE, target: 'unreal', compression }));
+        return points.filter(([x]) => Math.abs(x / 100 / cell_size - wall) < 1 / 2000).map(String);
+      }));
+      assert.ok(small.length > 10 && small.every((point) => large.includes(point)), `${cell_size} ${compression}`);
+    }
+  }
+});
+
+test('tilted noise is the same pattern as upright noise', async () => {
+  for (const kind of ['perlin', 'value', 'cellular']) {
+    const spec = (rotate) => ({ field: { type: 'sphere', radius: 2, noise: { kind, octaves: 2 }, rotate }, cell_size: 0.125 });
+    const [upright, tilted] = await Promise.all([0, [90, 0, 0]].map(async (rotate) => measure(await meshOf(spec(rotate), BARE))));
+    assertClose([tilted.volume, tilted.area], [upright.volume, upright.area], 0.02, kind);
+  }
+});
 
 test('a sphere the size of the Earth is smooth from close by', async () => {
   const radius = 6371000, up = normalize([1, 2, 3]), spot = scale(up, radius);
