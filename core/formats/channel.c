@@ -9,7 +9,8 @@
 
 enum {
     SPAN = 4096,
-    SAMPLE = 96,
+    FEW_VERTICES = 32, // in so few, deflate finds as much as prediction would
+    FEW_INDICES = 96,
     NOISE_COST = 23, // past this many bits a value, prediction only scrambles a float's exponent
     REPEAT_LENGTH = 24,
     REPEAT_TRIES = 16,
@@ -26,6 +27,7 @@ struct channel {
     size_t count;
     uint32_t period;
     // Zeros and then the first span, which starts at SPAN, for lags that reach before the values.
+    // Less than a block is filled up with zeros, to be a sample.
     uint32_t head[2 * SPAN];
 };
 
@@ -36,7 +38,7 @@ static size_t span_count(size_t count) {
 const uint32_t *row_length_hints(struct job *job, const meshd_mesh *mesh) {
     uint32_t *hints = NEW_ZEROED(job, uint32_t, 2 * span_count(mesh->vertex_count));
     uint32_t *votes = hints + span_count(mesh->vertex_count);
-    size_t stride = 3 * (smaller(mesh->index_count / 256, 250) | 1);
+    size_t stride = 3 * (smaller(mesh->index_count / 256 + 6, 250) | 1);
     for (size_t i = 0; i < mesh->index_count; i += stride) {
         const uint32_t *corners = mesh->indices + i;
         size_t low = smaller(corners[0], smaller(corners[1], corners[2]));
@@ -53,11 +55,11 @@ const uint32_t *row_length_hints(struct job *job, const meshd_mesh *mesh) {
 static void start_channel(struct channel *channel, const struct codec_kernels *kernels,
                           const uint32_t *values, size_t count) {
     channel->kernels = kernels;
-    channel->values = values;
+    channel->values = count < CODEC_BLOCK ? channel->head + SPAN : values;
     channel->count = count;
     channel->period = 0;
-    size_t length = smaller(count, SPAN);
-    memset(channel->head + SPAN - length, 0, length * sizeof *values);
+    size_t length = smaller(count, SPAN), zeros = larger(length, CODEC_BLOCK);
+    memset(channel->head + SPAN - zeros, 0, (zeros + CODEC_BLOCK) * sizeof *values);
     if (length)
         memcpy(channel->head + SPAN, values, length * sizeof *values);
 }
@@ -92,15 +94,21 @@ static uint32_t find_period(const struct channel *channel, size_t start) {
     return 0;
 }
 
+static inline uint32_t sample_cost(const struct channel *channel, size_t sample, struct lags lags) {
+    struct prediction p = predict(channel, sample, CODEC_BLOCK, lags);
+    return channel->kernels->block_cost(p.values, p.a, p.b, p.ab);
+}
+
 static struct lags choose_lags(struct channel *channel, size_t start, size_t count,
                                struct lags previous, const uint32_t *hint) {
-    if (channel->count <= CODEC_BLOCK) // deflate finds as much in so few
+    if (channel->count <= (hint ? FEW_VERTICES : FEW_INDICES))
         return (struct lags){hint ? 0 : 6, 0};
+    if (start && count < CODEC_BLOCK)
+        return previous;
     // Late in the first span, where a lattice has a row to look back on.
-    size_t length = smaller(SAMPLE, count), sample = start + (count - length) / (start ? 2 : 1);
+    size_t sample = start + (larger(count, CODEC_BLOCK) - CODEC_BLOCK) / (start ? 2 : 1);
     struct lags best = previous;
-    uint32_t least =
-        channel->kernels->residual_cost(predict(channel, sample, length, best), length);
+    uint32_t least = sample_cost(channel, sample, best);
     if (!least)
         return best;
 
@@ -116,14 +124,13 @@ static struct lags choose_lags(struct channel *channel, size_t start, size_t cou
         struct lags lags = candidates[i];
         if (!lags.a && lags.b)
             continue;
-        uint32_t cost =
-            channel->kernels->residual_cost(predict(channel, sample, length, lags), length);
+        uint32_t cost = sample_cost(channel, sample, lags);
         if (cost < least) {
             least = cost;
             best = lags;
         }
     }
-    return least > NOISE_COST * length ? (struct lags){0, 0} : best;
+    return least > NOISE_COST * CODEC_BLOCK ? (struct lags){0, 0} : best;
 }
 
 // Moves the planes up to follow one another.
@@ -159,7 +166,8 @@ void write_channel(struct writer *writer, const uint32_t *values, size_t count,
         size_t length = smaller(SPAN, count - start);
         lags = choose_lags(&channel, start, length, lags, hints ? &hints[span] : NULL);
         memcpy(out + sizeof sizes + span * sizeof lags, &lags, sizeof lags);
-        channel.kernels->pack_residuals(predict(&channel, start, length, lags), length,
+        const struct prediction prediction = predict(&channel, start, length, lags);
+        channel.kernels->pack_residuals(&prediction, length,
                                         out + masks_at + start / CODEC_BLOCK, planes);
     }
     for (size_t p = 0; p < 4; p++)

@@ -87,9 +87,10 @@ static inline uint32_t residual(struct prediction p, size_t i) {
     return p.values[i] - p.a[i] - p.b[i] + p.ab[i];
 }
 
-static uint32_t residual_cost(struct prediction prediction, size_t count) {
+static uint32_t block_cost(const uint32_t *values, const uint32_t *a, const uint32_t *b, const uint32_t *ab) {
+    const struct prediction prediction = {values, a, b, ab};
     uint32_t cost = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < CODEC_BLOCK; i++) {
         // A float's exponent is its bit length. Anything but zero also spoils a block's mask.
         uint32_t exponent = bits_of((float)(int32_t)residual(prediction, i)) >> 23 & 0xFF;
         cost += exponent ? exponent - 125 : 0;
@@ -123,13 +124,13 @@ static inline uint8_t pack_block(struct prediction prediction, size_t start, siz
     return mask;
 }
 
-static void pack_residuals(struct prediction prediction, size_t count, uint8_t *masks,
+static void pack_residuals(const struct prediction *prediction, size_t count, uint8_t *masks,
                            uint8_t *planes[4]) {
     size_t start = 0;
     for (; start + CODEC_BLOCK <= count; start += CODEC_BLOCK)
-        *masks++ = pack_block(prediction, start, CODEC_BLOCK, planes);
+        *masks++ = pack_block(*prediction, start, CODEC_BLOCK, planes);
     if (start < count)
-        *masks = pack_block(prediction, start, count - start, planes);
+        *masks = pack_block(*prediction, start, count - start, planes);
 }
 
 // Scalar, but here for the one-step variable shifts of the later instruction sets.
@@ -188,7 +189,7 @@ KERNEL_TABLE(codec_kernels) = {
     .to_integers = to_integers,
     .largest_magnitude = largest_magnitude,
     .quantize = quantize,
-    .residual_cost = residual_cost,
+    .block_cost = block_cost,
     .pack_residuals = pack_residuals,
     .put_codes = put_codes,
 };
