@@ -19,6 +19,7 @@ struct meshd_workspace {
     meshd_settings settings;
     const struct kernels *kernels;
     struct budget budget;
+    struct coders coders;
     struct arena arenas[1 + MOST_LANES]; // the caller's, then one for each lane
     size_t lane_count;
 };
@@ -28,6 +29,7 @@ struct call {
     const meshd_result *result;
     const meshd_bytes *bytes;
     meshd_piece data;
+    struct coders *coders;
     meshd_coding coding;
     size_t max_size;
     const char *prefix;
@@ -93,6 +95,8 @@ void meshd_workspace_reset(meshd_workspace *workspace) {
 void meshd_workspace_free(meshd_workspace *workspace) {
     for (size_t i = 0; workspace && i <= workspace->lane_count; i++)
         arena_free(&workspace->arenas[i]);
+    if (workspace)
+        coders_free(&workspace->coders);
     free(workspace);
 }
 
@@ -135,12 +139,12 @@ const meshd_bytes *meshd_encode(meshd_workspace *workspace, const meshd_spec *sp
 
 static void compress(struct job *job, void *data) {
     struct call *call = data;
-    call->bytes = apply_coding(job, call->bytes, call->coding);
+    call->bytes = apply_coding(job, call->coders, call->bytes, call->coding);
 }
 
 const meshd_bytes *meshd_compress(meshd_workspace *workspace, const meshd_bytes *bytes,
                                   meshd_coding coding, meshd_error *error) {
-    struct call call = {.bytes = bytes, .coding = coding};
+    struct call call = {.bytes = bytes, .coders = &workspace->coders, .coding = coding};
     return run(workspace, compress, &call, error) ? call.bytes : NULL;
 }
 

@@ -32,6 +32,10 @@ char *print_uint(char *out, uint32_t value) {
 char *print_float(char *out, float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
+    if (fabsf(value) < 1e7f && value == (float)(int32_t)value) { // as many bounds are
+        *out = '-';
+        return print_uint(out + (bits >> 31), (uint32_t)fabsf(value));
+    }
     return lay_out_float(out, digits_of_float(bits, power_of_ten(-gap_decade(bits))), bits >> 31);
 }
 

@@ -1,4 +1,4 @@
-// zlib and zstd take their memory from the arena, so a job may fail at any point between calls.
+// The decoders take their memory from the arena, so a job may fail at any point between calls.
 #include "core/formats/coding.h"
 
 #include "core/base/writer.h"
@@ -10,7 +10,12 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-enum { STEP = 256 << 10, ZSTD_LEVEL = 1, ZSTD_WINDOW_LOG = 23 }; // RFC 9659 allows 8 MiB
+enum {
+    STEP = 256 << 10,
+    ZSTD_LEVEL = 1,
+    TINY_ZSTD_LEVEL = -1, // builds no Huffman code
+    ZSTD_WINDOW_LOG = 23, // RFC 9659 allows 8 MiB
+};
 
 static void *take_memory(void *arena, size_t size) {
     return arena_alloc(arena, size);
@@ -30,35 +35,50 @@ static void require_memory(struct job *job, bool obtained) {
         job_fail(job, MESHD_NO_MEMORY, "out of memory");
 }
 
-static const meshd_bytes *zstd_bytes(struct job *job, const meshd_bytes *bytes) {
-    ZSTD_CCtx *context =
-        ZSTD_createCCtx_advanced((ZSTD_customMem){take_memory, keep_memory, job->arena});
-    require_memory(job, context);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+// Returns the bytes that the context still holds.
+static size_t zstd_step(struct writer *out, ZSTD_CCtx *context, ZSTD_inBuffer *input,
+                        ZSTD_EndDirective directive) {
+    ZSTD_outBuffer output = {writer_room(out, 1)};
+    output.size = (size_t)(out->end - out->at);
+    size_t pending = ZSTD_compressStream2(context, &output, input, directive);
+    require_memory(out->job, !ZSTD_isError(pending));
+    out->at += output.pos;
+    return pending;
+}
+
+static const meshd_bytes *zstd_bytes(struct job *job, struct coders *coders,
+                                     const meshd_bytes *bytes) {
+    if (!coders->zstd)
+        coders->zstd = ZSTD_createCCtx();
+    require_memory(job, coders->zstd);
+    ZSTD_CCtx *context = coders->zstd;
+    ZSTD_CCtx_reset(context, ZSTD_reset_session_only); // the last job may have failed half way
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel,
+                           bytes->size <= LARGEST_TINY_FILE ? TINY_ZSTD_LEVEL : ZSTD_LEVEL);
     ZSTD_CCtx_setPledgedSrcSize(context, bytes->size);
     struct writer out = {job};
-    for (size_t i = 0; i <= bytes->piece_count; i++) {
-        bool last = i == bytes->piece_count;
-        ZSTD_inBuffer input = {0};
-        if (!last)
-            input = (ZSTD_inBuffer){bytes->pieces[i].data, bytes->pieces[i].size, 0};
-        size_t pending;
-        do {
-            size_t room = smaller(STEP, bytes->size) / 4 + 64;
-            ZSTD_outBuffer output = {writer_room(&out, room), room, 0};
-            pending =
-                ZSTD_compressStream2(context, &output, &input, last ? ZSTD_e_end : ZSTD_e_continue);
-            require_memory(job, !ZSTD_isError(pending));
-            out.at += output.pos;
-        } while (last ? pending : input.pos < input.size);
+    for (size_t i = 0; i < bytes->piece_count; i++) {
+        for (ZSTD_inBuffer input = {bytes->pieces[i].data}; input.pos < bytes->pieces[i].size;) {
+            input.size = smaller(bytes->pieces[i].size, input.pos + STEP);
+            if (input.size - input.pos == STEP)
+                job_poll(job);
+            zstd_step(&out, context, &input, ZSTD_e_continue);
+        }
     }
+    while (zstd_step(&out, context, &(ZSTD_inBuffer){0}, ZSTD_e_end))
+        continue;
     return writer_finish(&out);
 }
 
-const meshd_bytes *apply_coding(struct job *job, const meshd_bytes *bytes, meshd_coding coding) {
+const meshd_bytes *apply_coding(struct job *job, struct coders *coders, const meshd_bytes *bytes,
+                                meshd_coding coding) {
     return coding == MESHD_GZIP   ? gzip_bytes(job, bytes, ANY_BYTES)
-           : coding == MESHD_ZSTD ? zstd_bytes(job, bytes)
+           : coding == MESHD_ZSTD ? zstd_bytes(job, coders, bytes)
                                   : bytes;
+}
+
+void coders_free(struct coders *coders) {
+    ZSTD_freeCCtx(coders->zstd);
 }
 
 static void check_inflated_size(struct job *job, size_t size, size_t max_size) {
@@ -99,9 +119,10 @@ static void inflate_zstd(struct writer *out, meshd_piece data, size_t max_size) 
     require_memory(job, context);
     ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG);
     ZSTD_inBuffer input = {data.data, data.size, 0};
-    ZSTD_outBuffer output = {writer_room(out, STEP), STEP, 0};
-    size_t pending = ZSTD_decompressStream(context, &output, &input);
-    for (;; pending = ZSTD_decompressStream(context, &output, &input)) {
+    for (size_t pending = 1; pending;) {
+        ZSTD_outBuffer output = {writer_room(out, STEP / 16)};
+        output.size = (size_t)(out->end - out->at);
+        pending = ZSTD_decompressStream(context, &output, &input);
         require_memory(job, ZSTD_getErrorCode(pending) != ZSTD_error_memory_allocation);
         bool starved = pending && input.pos == input.size && output.pos < output.size;
         // One frame only: each new one could claim a fresh window from the arena.
@@ -113,9 +134,6 @@ static void inflate_zstd(struct writer *out, meshd_piece data, size_t max_size) 
                                            : "more follows it");
         out->at += output.pos;
         check_inflated_size(job, writer_size(out), max_size);
-        if (!pending)
-            return;
-        output = (ZSTD_outBuffer){writer_room(out, STEP), STEP, 0};
     }
 }
 

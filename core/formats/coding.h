@@ -4,7 +4,16 @@
 
 #include "core/base/job.h"
 
-const meshd_bytes *apply_coding(struct job *job, const meshd_bytes *bytes, meshd_coding coding);
+// Outlives jobs, and takes up to 1.5 MiB from malloc. A new zstd context asks the CPU what it can
+// do, which in a virtual machine takes longer than compressing a tiny file. Starts as zero.
+struct coders {
+    struct ZSTD_CCtx_s *zstd;
+};
+
+void coders_free(struct coders *coders);
+
+const meshd_bytes *apply_coding(struct job *job, struct coders *coders, const meshd_bytes *bytes,
+                                meshd_coding coding);
 // Returns one piece.
 const meshd_bytes *undo_coding(struct job *job, meshd_piece data, meshd_coding coding,
                                size_t max_size);

@@ -11,9 +11,6 @@
 #include <zlib.h>
 
 enum {
-    // Up to here, working out a Huffman code takes as long as all the rest, to save a packet at
-    // most.
-    LARGEST_TINY_FILE = 16 << 10,
     // Pieces under these sizes are joined to their neighbours. Planes differ more from one another.
     SMALLEST_LONE_PIECE = 32 << 10,
     SMALLEST_LONE_PLANE = 4 << 10,

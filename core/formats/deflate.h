@@ -4,6 +4,9 @@
 
 #include "core/base/job.h"
 
+// Up to here, working out a Huffman code takes as long as all the rest, and saves about a packet.
+enum { LARGEST_TINY_FILE = 16 << 10 };
+
 enum content {
     ANY_BYTES,
     BYTE_PLANES, // prediction has taken out the distant repeats, and much of the rest is noise

@@ -1,7 +1,9 @@
 // Measures in place of buffers: of all that LOD 0 shows, and of each mesh by itself.
-#include "core/formats/format.h"
+#include "core/formats/buffers.h"
 #include "core/mesh/survey.h"
 #include "core/mesh/transform.h"
+
+enum { WORTH_THREADS = 256 << 10 };
 
 struct measures {
     size_t vertices, triangles;
@@ -30,43 +32,75 @@ static void write_measures(struct writer *out, const struct measures *m) {
                m->survey.manifold, m->survey.open_edges, m->survey.degenerate_triangles);
 }
 
-// A point near the mesh, from which its volume comes out exact even far from the origin.
 static vec3 corner_of(const meshd_mesh *mesh) {
     return vec3_add((vec3){mesh->origin[0], mesh->origin[1], mesh->origin[2]},
                     vec3_at(mesh->min, 0));
 }
 
-static void add_mesh(struct job *job, struct measures *sum, const meshd_mesh *mesh, vec3 apex) {
+struct measuring {
+    const meshd_mesh *meshes;
+    struct measures *each;
+};
+
+static void measure_mesh(struct job *job, void *data, size_t index) {
+    const struct measuring *work = data;
+    const meshd_mesh *mesh = &work->meshes[index];
+    // Open chunks need one apex for their volumes to add up. A closed mesh that is far from it
+    // takes its own, or rounding would swamp its volume.
+    vec3 apex = corner_of(work->meshes), corner = corner_of(mesh);
+    struct measures *measures = &work->each[index];
+    *measures = (struct measures){mesh->vertex_count, mesh->index_count / 3,
+                                  .survey = mesh_survey(job, mesh, apex)};
+    double extent = vec3_length(vec3_sub(vec3_at(mesh->max, 0), vec3_at(mesh->min, 0)));
+    if (!measures->survey.open_edges && vec3_length(vec3_sub(corner, apex)) > 1e3 * extent)
+        measures->survey = mesh_survey(job, mesh, corner);
     for (size_t axis = 0; mesh->vertex_count && axis < 3; axis++) {
-        double min = mesh->origin[axis] + mesh->min[axis],
-               max = mesh->origin[axis] + mesh->max[axis];
-        sum->min[axis] = sum->vertices ? fmin(sum->min[axis], min) : min;
-        sum->max[axis] = sum->vertices ? fmax(sum->max[axis], max) : max;
+        measures->min[axis] = mesh->origin[axis] + mesh->min[axis];
+        measures->max[axis] = mesh->origin[axis] + mesh->max[axis];
     }
-    struct survey survey = mesh_survey(job, mesh, apex);
-    sum->vertices += mesh->vertex_count;
-    sum->triangles += mesh->index_count / 3;
-    sum->survey.area += survey.area;
-    sum->survey.volume += survey.volume;
-    sum->survey.degenerate_triangles += survey.degenerate_triangles;
-    sum->survey.open_edges += survey.open_edges;
-    sum->survey.manifold = sum->survey.manifold && survey.manifold;
 }
 
-static struct measures measure_shown(struct job *job, const meshd_result *result) {
+static const struct measures *measure_each(struct job *job, const meshd_mesh *meshes,
+                                           size_t count) {
+    struct measuring work = {meshes, NEW(job, struct measures, count)};
+    job_parallel(job, count, buffers_size(meshes, count) >= WORTH_THREADS, measure_mesh, &work);
+    return work.each;
+}
+
+static void add_measures(struct measures *sum, const struct measures *part) {
+    for (size_t axis = 0; part->vertices && axis < 3; axis++) {
+        sum->min[axis] = sum->vertices ? fmin(sum->min[axis], part->min[axis]) : part->min[axis];
+        sum->max[axis] = sum->vertices ? fmax(sum->max[axis], part->max[axis]) : part->max[axis];
+    }
+    sum->vertices += part->vertices;
+    sum->triangles += part->triangles;
+    sum->survey.area += part->survey.area;
+    sum->survey.volume += part->survey.volume;
+    sum->survey.degenerate_triangles += part->survey.degenerate_triangles;
+    sum->survey.open_edges += part->survey.open_edges;
+    sum->survey.manifold = sum->survey.manifold && part->survey.manifold;
+}
+
+// `each` has the measures of the result's meshes.
+static struct measures measure_shown(struct job *job, const meshd_result *result,
+                                     const struct measures *each) {
     meshd_result shown = *result;
     shown.meshes = job_copy(job, result->meshes, result->mesh_count, sizeof *result->meshes);
-    for (size_t i = 0; i < shown.mesh_count; i++)
-        mesh_keep_attributes(&shown.meshes[i], WITH_POSITION);
-    result_bake_instances(job, &shown, NULL);
+    if (result->instance_count) {
+        for (size_t i = 0; i < shown.mesh_count; i++)
+            mesh_keep_attributes(&shown.meshes[i], WITH_POSITION);
+        result_bake_instances(job, &shown, NULL);
+        for (size_t i = 0; i < shown.mesh_count; i++)
+            mesh_bound(job, &shown.meshes[i]);
+        each = measure_each(job, shown.meshes, shown.mesh_count);
+    }
     struct measures sum = {.survey.manifold = true};
     size_t count = 0;
     for (size_t i = 0; i < shown.mesh_count; i++) {
         if (shown.meshes[i].lod)
             continue;
-        shown.meshes[count] = shown.meshes[i];
-        mesh_bound(job, &shown.meshes[count]);
-        add_mesh(job, &sum, &shown.meshes[count++], corner_of(shown.meshes));
+        add_measures(&sum, &each[i]);
+        shown.meshes[count++] = shown.meshes[i];
     }
     if (count > 1 && sum.survey.open_edges) // chunks may close one another
         survey_together(job, &sum.survey, shown.meshes, count);
@@ -76,21 +110,18 @@ static struct measures measure_shown(struct job *job, const meshd_result *result
 static void write_report(struct writer *out, const meshd_result *result,
                          const struct encoding *encoding) {
     (void)encoding;
-    struct measures measures = measure_shown(out->job, result);
-    write_json(out, "{");
-    write_measures(out, &measures);
+    const struct measures *each = measure_each(out->job, result->meshes, result->mesh_count);
+    struct measures shown = measure_shown(out->job, result, each);
+    write_text(out, "{");
+    write_measures(out, &shown);
     write_json(out, ",'instances':%u,'meshes':[", result->instance_count);
     for (size_t i = 0; i < result->mesh_count; i++) {
         const meshd_mesh *mesh = &result->meshes[i];
-        if (result->mesh_count > 1 || result->instance_count) {
-            measures = (struct measures){.survey.manifold = true};
-            add_mesh(out->job, &measures, mesh, corner_of(mesh));
-        }
         write_separator(out, i);
         write_json(out, "{'name':%q,'lod':%u,'error':%f,'submeshes':%u,'outlines':%u,", mesh->name,
                    mesh->lod, mesh->error, mesh->submesh_count, mesh->outline_count);
-        write_measures(out, &measures);
-        write_json(out, "}");
+        write_measures(out, &each[i]);
+        write_text(out, "}");
     }
     write_json(out, "],'info':%s}\n", result->info);
 }

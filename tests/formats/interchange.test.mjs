@@ -75,6 +75,22 @@ test('report tells closed from open, and manifold from not', async () => {
   assert.ok((await reportOf({ type: 'icosphere' })).closed, 'a UV seam is no hole');
 });
 
+test('report adds up the volumes of solids that lie far apart', async () => {
+  const ball = { type: 'icosphere', radius: 0.7, subdivisions: 2 }, egg = { ...ball, radius: 0.9 };
+  const { volume } = await reportOf({ type: 'scene', parts: [ball, { ...egg, translate: [3e14, -2e14, 1e14] }] });
+  const expected = (await reportOf(ball)).volume + (await reportOf(egg)).volume;
+  assert.ok(Math.abs(volume - expected) < 1e-6, `${volume} for ${expected}`);
+});
+
+test('stl gives each triangle its unit normal', async () => {
+  const file = await fetchFile(daemon, { type: 'torus', segments: [23, 9] }, { format: 'stl' });
+  const { position, normal } = new STLLoader().parse(new Uint8Array(file).buffer).attributes;
+  for (let i = 0; i < position.count; i += 3) {
+    const expected = new Triangle().setFromAttributeAndIndices(position, i, i + 1, i + 2).getNormal(new Vector3());
+    assert.ok(expected.distanceTo(new Vector3().fromBufferAttribute(normal, i)) < 1e-6);
+  }
+});
+
 test('report finds that the patches of an Earth close one another', async () => {
   const { closed, manifold, meshes } = await reportOf({ type: 'planet', radius: 6371000, camera: [0, 6371002, 0], segments: 4 });
   assert.ok(closed && manifold && meshes.length > 20 && !meshes[0].closed);

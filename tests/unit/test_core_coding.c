@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
+#include <zstd.h>
 
 static meshd_piece joined(const meshd_bytes *bytes) {
     void *data = malloc(bytes->size + 1);
@@ -43,11 +44,13 @@ static void fill(uint8_t *data, size_t size, int kind, uint64_t *seed) {
 
 static void gzip_pieces(struct job *job, void *data) {
     uint64_t *seed = data;
-    meshd_piece pieces[6];
+    meshd_piece pieces[9];
     meshd_bytes bytes = {pieces, (next_random(seed) >> 20) % (COUNT_OF(pieces) + 1)};
+    double largest_power = random_fraction(seed) < 0.5 ? 19 : 12;
     uint8_t *plain = NEW(job, uint8_t, COUNT_OF(pieces) << 19);
     for (size_t i = 0; i < bytes.piece_count; i++) {
-        pieces[i] = (meshd_piece){plain + bytes.size, (size_t)exp2(19 * random_fraction(seed))};
+        pieces[i] =
+            (meshd_piece){plain + bytes.size, (size_t)exp2(largest_power * random_fraction(seed))};
         fill(plain + bytes.size, pieces[i].size, (int)(random_fraction(seed) * 8), seed);
         bytes.size += pieces[i].size;
     }
@@ -103,9 +106,18 @@ static meshd_piece inflated_file(const char *fields, const meshd_settings *setti
 static void files_do_not_depend_on_kernels_or_threads(void **state) {
     (void)state;
     const char *const specs[] = {
-        "type=icosphere&subdivisions=6&radius=1.7",
+        "type=icosphere&subdivisions=5&radius=1.7",
         "type=icosphere&subdivisions=5&output.format=bin&double_sided=true",
         "type=plane&segments=131,77&bend=u&output.format=bin&output.compression=quantized",
+        "type=icosphere&subdivisions=6&output.format=bin",
+        "type=icosphere&subdivisions=6&output.format=json&output.attributes=position",
+        "type=icosphere&subdivisions=6&output.format=obj&output.attributes=uv",
+        "type=icosphere&subdivisions=5&output.format=stl&double_sided=true",
+        "type=icosphere&subdivisions=5&output.compression=meshopt",
+        "type=planet&screen_height=200&output.format=bin",
+        "type=planet&screen_height=100&output.format=obj",
+        "type=planet&screen_height=100&output.format=json",
+        "type=planet&screen_height=100&output.format=report",
     };
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
         meshd_piece first = inflated_file(specs[i], NULL);
@@ -146,11 +158,38 @@ static void codings_undo_within_their_limit(void **state) {
     free((void *)plain.data);
 }
 
+static bool after_a_few_polls(void *polls_left) {
+    return --*(int *)polls_left == 0;
+}
+
+// A workspace keeps its zstd context, even one that was left half way through a file.
+static void zstd_starts_afresh_after_a_cancelled_job(void **state) {
+    (void)state;
+    meshd_piece plain = file_of("type=plane&segments=200", NULL, MESHD_IDENTITY);
+    const meshd_bytes bytes = {&plain, 1, plain.size};
+    int polls_left = 3;
+    meshd_workspace *workspace =
+        good_workspace(&(meshd_settings){.user = &polls_left, .cancelled = after_a_few_polls});
+    meshd_error error;
+    assert_null(meshd_compress(workspace, &bytes, MESHD_ZSTD, &error));
+    const meshd_bytes *coded = meshd_compress(workspace, &bytes, MESHD_ZSTD, &error);
+    assert_non_null(coded);
+    meshd_piece file = joined(coded);
+    void *back = malloc(plain.size);
+    assert_int_equal(ZSTD_decompress(back, plain.size, file.data, file.size), plain.size);
+    assert_memory_equal(back, plain.data, plain.size);
+    free(back);
+    free((void *)file.data);
+    free((void *)plain.data);
+    meshd_workspace_free(workspace);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zlib_reads_our_gzip),
         cmocka_unit_test(files_do_not_depend_on_kernels_or_threads),
         cmocka_unit_test(codings_undo_within_their_limit),
+        cmocka_unit_test(zstd_starts_afresh_after_a_cancelled_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
