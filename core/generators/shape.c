@@ -1,5 +1,6 @@
 #include "core/generators/shape.h"
 
+#include "core/mesh/keep.h"
 #include "core/mesh/transform.h"
 #include "core/mesh/weld.h"
 
@@ -55,6 +56,7 @@ void limit_step(struct job *job, struct cost cost) {
 }
 
 meshd_result shape_build(struct job *job, const struct shape *shape, unsigned attributes) {
+    struct arena_mark start = arena_mark(job->arena);
     meshd_result result = {.info = "{}"};
     shape->generator.descriptor->build(job, shape->generator.params, attributes, &result);
     for (size_t i = 0; i < result.mesh_count; i++) {
@@ -71,6 +73,7 @@ meshd_result shape_build(struct job *job, const struct shape *shape, unsigned at
     job->path = &item;
     for (; item.index < shape->modifiers.count; item.index++) {
         job_poll(job);
+        keep_result(job, start, &result);
         const struct typed *modifier = &modifiers[item.index];
         struct cost next = real_cost(job, &result);
         modifier->descriptor->estimate(modifier->params, &next);
@@ -78,6 +81,8 @@ meshd_result shape_build(struct job *job, const struct shape *shape, unsigned at
         modifier->descriptor->build(job, modifier->params, attributes, &result);
     }
     job->path = list.parent;
+    if (shape->modifiers.count)
+        keep_result(job, start, &result);
     for (size_t i = 0; shape->double_sided && i < result.mesh_count; i++)
         mesh_add_back_faces(job, &result.meshes[i]);
     return result;

@@ -1,23 +1,25 @@
-// Leaders are kept in a hashed grid. They are over a tolerance apart, so a cell holds few.
+// Leaders are kept in a hashed grid. In large cells a vertex seldom has to look into the next, but
+// a dense mesh crowds them. So it tries large ones first, and smaller ones if that goes slowly.
+// Leaders are over a tolerance apart, so the smallest cells hold few. The result is the same.
 #include "core/geometry/cluster.h"
 
 #include "core/base/turns.h"
-#include "core/mesh/weld.h"
+#include "core/mesh/equal.h"
 
 #include <string.h>
 
-enum { CELL_IN_TOLERANCES = 8, BATCH = 32, VERTICES_BETWEEN_POLLS = 1 << 12 };
+enum { BATCH = 64, VERTICES_BETWEEN_POLLS = 1 << 12, USUAL_COMPARISONS = 3 };
 
-struct leader {
-    uint32_t vertex, earlier; // the one before it in its slot
-};
+#define NONE UINT32_MAX
 
-struct cells {
+struct grid {
     const float *positions;
+    const uint32_t *order; // the used vertices; a leader is known by its place here
+    size_t count;
     double per_length, margin, square_tolerance;
-    uint32_t *slots, mask; // the latest leader of each, or UINT32_MAX
-    struct leader *leaders;
-    uint32_t leader_count;
+    uint32_t *slots, mask; // the latest leader of each
+    uint32_t *earlier;     // for each leader, the one before it in its slot
+    size_t comparisons;
 };
 
 // The slot of a vertex's own cell, and then those of the cells that it is within a tolerance of.
@@ -25,80 +27,102 @@ struct reach {
     uint32_t slots[8], count;
 };
 
-static uint64_t hash_cell(uint64_t hash, double cell) {
-    uint64_t bits;
-    memcpy(&bits, &cell, sizeof bits);
-    return hash_step(hash, bits >> 32 | bits << 32);
+static uint32_t slot_of(const struct grid *grid, const double cell[3]) {
+    uint64_t hash = (uintptr_t)grid, bits[3];
+    memcpy(bits, cell, sizeof bits);
+    for (size_t axis = 0; axis < 3; axis++)
+        hash = hash_step(hash, bits[axis]);
+    return (uint32_t)hash & grid->mask;
 }
 
-static void find_reach(const struct cells *cells, size_t vertex, struct reach *reach) {
-    uint64_t hashes[8] = {(uintptr_t)cells};
-    uint32_t count = 1;
+static void find_reach(const struct grid *grid, size_t vertex, struct reach *reach) {
+    double cell[3], off_center[3];
+    unsigned near_walls = 0;
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
-        double place = cells->positions[3 * vertex + axis] * cells->per_length;
-        double cell = fabs(place) < 0x1p50 ? nearest_whole(place) : place;
-        uint32_t before = count;
-        if (fabs(place - cell) > cells->margin)
-            for (size_t i = 0; i < before; i++)
-                hashes[count++] = hash_cell(hashes[i], cell + copysign(1, place - cell));
-        for (size_t i = 0; i < before; i++)
-            hashes[i] = hash_cell(hashes[i], cell);
+        double place = grid->positions[3 * vertex + axis] * grid->per_length;
+        cell[axis] = fabs(place) < 0x1p50 ? nearest_whole(place) : place;
+        off_center[axis] = place - cell[axis];
+        near_walls |= (unsigned)(fabs(off_center[axis]) > grid->margin) << axis;
     }
-    reach->count = count;
-    for (size_t i = 0; i < count; i++) {
-        reach->slots[i] = (uint32_t)hashes[i] & cells->mask;
-        __builtin_prefetch(&cells->slots[reach->slots[i]]);
+    reach->slots[0] = slot_of(grid, cell);
+    reach->count = 1;
+    __builtin_prefetch(&grid->slots[reach->slots[0]]);
+    for (unsigned crossed = near_walls; crossed; crossed = (crossed - 1) & near_walls) {
+        double other[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            other[axis] = cell[axis] + copysign(crossed >> axis & 1, off_center[axis]);
+        reach->slots[reach->count++] = slot_of(grid, other);
     }
 }
 
-static uint32_t leader_of(struct cells *cells, uint32_t vertex, const struct reach *reach) {
-    vec3 here = vec3_at(cells->positions, vertex);
-    uint32_t first = UINT32_MAX;
+static uint32_t leader_of(struct grid *grid, uint32_t place, const struct reach *reach) {
+    uint32_t first = place;
     for (size_t i = 0; i < reach->count; i++) {
-        for (uint32_t at = cells->slots[reach->slots[i]]; at != UINT32_MAX;
-             at = cells->leaders[at].earlier) {
-            vec3 apart = vec3_sub(vec3_at(cells->positions, cells->leaders[at].vertex), here);
-            if (vec3_dot(apart, apart) <= cells->square_tolerance && at < first)
-                first = at;
+        for (uint32_t at = grid->slots[reach->slots[i]]; at != NONE; at = grid->earlier[at]) {
+            vec3 apart = vec3_sub(vec3_at(grid->positions, grid->order[at]),
+                                  vec3_at(grid->positions, grid->order[place]));
+            first = vec3_dot(apart, apart) <= grid->square_tolerance && at < first ? at : first;
+            grid->comparisons++;
         }
     }
-    if (first != UINT32_MAX)
-        return cells->leaders[first].vertex;
-    uint32_t *slot = &cells->slots[reach->slots[0]];
-    cells->leaders[cells->leader_count] = (struct leader){vertex, *slot};
-    *slot = cells->leader_count++;
-    return vertex;
+    if (first == place) {
+        grid->earlier[place] = grid->slots[reach->slots[0]];
+        grid->slots[reach->slots[0]] = place;
+    }
+    return grid->order[first];
+}
+
+// Returns false if it gives up.
+static bool find_leaders(struct job *job, struct grid grid, bool may_give_up, uint32_t *leaders) {
+    struct arena_mark scratch = arena_mark(job->arena);
+    grid.slots = empty_slots(job, grid.count + grid.count / 2, &grid.mask);
+    grid.earlier = NEW(job, uint32_t, grid.count);
+    size_t first = 0;
+    for (; first < grid.count; first += BATCH) {
+        if (first % VERTICES_BETWEEN_POLLS == 0)
+            job_poll(job);
+        if (may_give_up && grid.comparisons > USUAL_COMPARISONS * (first + BATCH))
+            break;
+        struct reach reaches[BATCH];
+        size_t count = smaller(BATCH, grid.count - first);
+        for (size_t i = 0; i < count; i++)
+            find_reach(&grid, grid.order[first + i], &reaches[i]);
+        for (size_t i = 0; i < count; i++)
+            leaders[grid.order[first + i]] = leader_of(&grid, (uint32_t)(first + i), &reaches[i]);
+    }
+    arena_rewind(job->arena, scratch);
+    return first >= grid.count;
+}
+
+static void list_in_order_of_use(struct job *job, const meshd_mesh *mesh, struct grid *grid) {
+    uint32_t *order = NEW(job, uint32_t, (size_t)mesh->vertex_count + 1);
+    uint8_t *seen = NEW_ZEROED(job, uint8_t, mesh->vertex_count);
+    const uint32_t *indices = mesh->indices;
+    size_t used = 0;
+    for (size_t i = 0, count = mesh->index_count; i < count; i++) {
+        uint32_t v = order[used] = indices[i];
+        used += 1 - seen[v];
+        seen[v] = 1;
+    }
+    grid->order = order;
+    grid->count = used;
 }
 
 uint32_t *cluster_vertices(struct job *job, const meshd_mesh *mesh, double tolerance) {
+    static const double CELLS_IN_TOLERANCES[] = {128, 24, 4};
     uint32_t *leaders = NEW(job, uint32_t, mesh->vertex_count);
-    struct arena_mark scratch = arena_mark(job->arena);
-    uint32_t *order = NEW(job, uint32_t, (size_t)mesh->vertex_count + 1);
-    bool *seen = NEW_ZEROED(job, bool, mesh->vertex_count);
-    size_t used = 0;
-    for (size_t i = 0; i < mesh->index_count; i++) {
-        uint32_t v = order[used] = mesh->indices[i];
-        used += !seen[v];
-        seen[v] = true;
-    }
     for (uint32_t v = 0; v < mesh->vertex_count; v++)
         leaders[v] = v;
-    struct cells cells = {.positions = mesh->attributes[MESHD_POSITION],
-                          .per_length = 1 / fmax(CELL_IN_TOLERANCES * tolerance, 1e-50),
-                          .margin = 0.499 - 1.0 / CELL_IN_TOLERANCES,
-                          .square_tolerance = tolerance * tolerance,
-                          .leaders = NEW(job, struct leader, used)};
-    cells.slots = empty_slots(job, 2 * used, &cells.mask);
-    for (size_t first = 0; first < used; first += BATCH) {
-        if (first % VERTICES_BETWEEN_POLLS == 0)
-            job_poll(job);
-        struct reach reaches[BATCH];
-        size_t count = smaller(BATCH, used - first);
-        for (size_t i = 0; i < count; i++)
-            find_reach(&cells, order[first + i], &reaches[i]);
-        for (size_t i = 0; i < count; i++)
-            leaders[order[first + i]] = leader_of(&cells, order[first + i], &reaches[i]);
+    struct arena_mark scratch = arena_mark(job->arena);
+    struct grid grid = {mesh->attributes[MESHD_POSITION],
+                        .square_tolerance = tolerance * tolerance};
+    list_in_order_of_use(job, mesh, &grid);
+    for (size_t i = 0;; i++) {
+        grid.per_length = 1 / fmax(CELLS_IN_TOLERANCES[i] * tolerance, 1e-50);
+        grid.margin = 0.499 - 1 / CELLS_IN_TOLERANCES[i];
+        if (find_leaders(job, grid, i + 1 < COUNT_OF(CELLS_IN_TOLERANCES), leaders))
+            break;
     }
     arena_rewind(job->arena, scratch);
     return leaders;

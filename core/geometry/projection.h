@@ -2,6 +2,7 @@
 #ifndef CORE_GEOMETRY_PROJECTION_H
 #define CORE_GEOMETRY_PROJECTION_H
 
+#include "core/kernels/surface.h"
 #include "core/mesh/extent.h"
 
 struct projector {
@@ -16,5 +17,11 @@ void project_planar(struct job *job, meshd_mesh *mesh, const struct projector *p
 void project_box(struct job *job, meshd_mesh *mesh, const struct projector *projector);
 void project_cylinder(struct job *job, meshd_mesh *mesh, const struct projector *projector);
 void project_sphere(struct job *job, meshd_mesh *mesh, const struct projector *projector);
+
+enum { SIDES = 6 };
+
+// Maps each triangle by the u and v of its side: 1 to 6 for +X, -X, +Y, -Y, +Z and -Z.
+void project_sides(struct job *job, meshd_mesh *mesh, const uint8_t *sides,
+                   struct ramp views[SIDES][2]);
 
 #endif

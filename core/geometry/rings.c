@@ -1,41 +1,48 @@
 #include "core/geometry/rings.h"
 
-// Whether the edge's other end is in the ring of this one.
-static bool leads_to_neighbour(const struct rings *rings, const bool *pinned, size_t edge,
-                               uint32_t end) {
-    return !rings->on_border[end] || (!pinned[end] && is_border(rings, edge));
+struct rings rings_new(struct job *job, const meshd_mesh *mesh, struct edges edges,
+                       bool keep_borders) {
+    struct rings rings = {edges, .keep_borders = keep_borders};
+    rings.pulls = NEW(job, vec4, mesh->vertex_count);
+    for (size_t e = 0; e < edges.count; e++)
+        if (is_border(&edges, edges.firsts[e]))
+            APPEND(job, rings.borders) = edges.firsts[e];
+    return rings;
 }
 
-struct rings mesh_rings(struct job *job, const meshd_mesh *skeleton, const struct edges *edges,
-                        bool keep_borders) {
-    size_t vertex_count = skeleton->vertex_count;
-    struct rings rings;
-    rings.starts = NEW_ZEROED(job, uint32_t, vertex_count + 2);
-    rings.neighbours = NEW(job, uint32_t, 2 * (size_t)edges->count);
-    rings.edge_uses = NEW_ZEROED(job, uint32_t, edges->count);
-    rings.on_border = NEW_ZEROED(job, bool, vertex_count);
-    for (size_t i = 0; i < skeleton->index_count; i++)
-        rings.edge_uses[edges->of_corner[i]]++;
-
-    uint32_t *counts = rings.starts + 2; // of border edges at first, and then of neighbours
-    for (size_t e = 0; e < edges->count; e++)
-        for (size_t k = 0; k < 2 && is_border(&rings, e); k++)
-            counts[edges->ends[e][k]]++;
-    bool *pinned = NEW(job, bool, vertex_count);
-    for (size_t v = 0; v < vertex_count; v++) {
-        rings.on_border[v] = counts[v];
-        pinned[v] = keep_borders || counts[v] != 2;
-        counts[v] = 0;
+static void pull_along(vec4 *pulls, const float *positions, const struct edges edges,
+                       const uint32_t *corners, size_t count) {
+    const vec4 one_more = {0, 0, 0, 1};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t a = point_at(&edges, corners[i]), b = point_at(&edges, next_corner(corners[i]));
+        if (a == b)
+            continue;
+        vec4 step = vec4_at(positions, b) - vec4_at(positions, a);
+        pulls[a] += one_more + step;
+        pulls[b] += one_more - step;
     }
+}
+
+// Frees the border's points from their pulls, unless they have just this number of neighbours.
+static void release_borders(const struct rings *rings, float neighbours) {
+    for (size_t i = 0; i < rings->borders.count; i++) {
+        const uint32_t ends[] = {rings->borders.at[i], next_corner(rings->borders.at[i])};
+        for (size_t k = 0; k < 2; k++) {
+            vec4 *pull = &rings->pulls[point_at(&rings->edges, ends[k])];
+            if ((*pull)[3] != neighbours)
+                *pull = (vec4){0};
+        }
+    }
+}
+
+void rings_pull(struct job *job, const struct rings *rings, const meshd_mesh *mesh) {
     job_poll(job);
-    for (size_t e = 0; e < edges->count; e++)
-        for (size_t k = 0; k < 2; k++)
-            counts[edges->ends[e][k]] += leads_to_neighbour(&rings, pinned, e, edges->ends[e][k]);
-    for (size_t v = 1; v < vertex_count; v++)
-        counts[v] += counts[v - 1];
-    for (size_t e = 0; e < edges->count; e++)
-        for (size_t k = 0; k < 2; k++)
-            if (leads_to_neighbour(&rings, pinned, e, edges->ends[e][k]))
-                rings.neighbours[rings.starts[edges->ends[e][k] + 1]++] = edges->ends[e][!k];
-    return rings;
+    const float *positions = mesh->attributes[MESHD_POSITION];
+    memset(rings->pulls, 0, mesh->vertex_count * sizeof *rings->pulls);
+    pull_along(rings->pulls, positions, rings->edges, rings->edges.firsts, rings->edges.count);
+    release_borders(rings, 0);
+    if (rings->keep_borders)
+        return;
+    pull_along(rings->pulls, positions, rings->edges, rings->borders.at, rings->borders.count);
+    release_borders(rings, 2);
 }

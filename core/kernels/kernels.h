@@ -12,6 +12,7 @@
 // loops/NAME.c fills the struct NAME_kernels that NAME.h declares.
 #define EACH_KERNEL_FILE(X, set)                                                                   \
     X(surface, set)                                                                                \
+    X(deform, set)                                                                                 \
     X(vertex, set)                                                                                 \
     X(map, set)                                                                                    \
     X(image, set)                                                                                  \

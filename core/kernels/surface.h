@@ -1,70 +1,54 @@
-// Loops that deform a surface, and work out its normals and texture coordinates.
+// Loops that work out a surface's normals, tangents and texture coordinates.
 #ifndef CORE_KERNELS_SURFACE_H
 #define CORE_KERNELS_SURFACE_H
 
-#include "core/base/turns.h"
 #include "core/base/vec3.h"
 #include "core/kernels/kernels.h"
+#include "core/kernels/vec4.h"
 
 enum { SURFACE_BLOCK = 128 };
 
-// The triangle's unit normal, and its angle at each corner, in turns. Weighting by angle makes a
-// vertex's normal independent of how the faces around it were cut into triangles.
-struct face {
-    float normal[3], angles[3];
+// At most SURFACE_BLOCK triangles of a mesh.
+struct triangle_block {
+    const float *positions;
+    const uint32_t *indices;
+    size_t count;
 };
 
-// A triangle without area has a zero normal.
-static inline struct face face_between(vec3 ab, vec3 ac) {
-    vec3 normal = vec3_cross(ab, ac);
-    double length = vec3_length(normal), dot = vec3_dot(ab, ac);
-    double scale = length > 0 ? 1 / length : 0;
-    struct face face;
-    vec3_put(face.normal, 0, vec3_scale(normal, scale));
-    float has_area = length > 0 ? 1.0f : 0.0f;
-    face.angles[0] = has_area * turns_of((float)(dot * scale), 1);
-    face.angles[1] = has_area * turns_of((float)((vec3_dot(ab, ab) - dot) * scale), 1);
-    face.angles[2] = has_area * turns_of((float)((vec3_dot(ac, ac) - dot) * scale), 1);
-    return face;
-}
+// Which way round a triangle shows its picture. One without area there has neither bit.
+enum { PICTURE_UPRIGHT = 1, PICTURE_MIRRORED = 2 };
 
-struct face_block {
-    float normals[3][SURFACE_BLOCK], angles[3][SURFACE_BLOCK];
-};
-
-enum deformation_kind { DEFORM_BEND, DEFORM_TWIST, DEFORM_TAPER };
-
-// Works in a frame whose third axis runs through the middle of the shape, from where the change
-// starts to where it ends, `length` further on.
-struct deformation {
-    enum deformation_kind kind;
-    size_t axes[3];
-    double into_frame[3], out_of_frame[3]; // added to x, y and z
-    double length;
-    double turns;        // a bend goes toward the first axis; a twist turns the first to the second
-    double scales[2][2]; // of a taper, at its start and its end, along the first two axes
-};
-
-// A texture coordinate that rises by `scale` for each unit that a point lies past `from`, along
-// `direction`.
+// A texture coordinate that rises by `scale` for each unit that a point lies past `from` on an
+// axis.
 struct ramp {
-    vec3 direction;
+    size_t axis;
     double from, scale;
 };
 
-static inline float ramp_at(const struct ramp *ramp, vec3 point) {
-    return (float)((vec3_dot(ramp->direction, point) - ramp->from) * ramp->scale) + 0.0f;
+static inline float ramp_at(const struct ramp *ramp, const float point[3]) {
+    return (float)((point[ramp->axis] - ramp->from) * ramp->scale) + 0.0f;
 }
 
 struct surface_kernels {
-    // In place. `normals` may be NULL.
-    void (*deform)(float *positions, float *normals, size_t count, const struct deformation *how);
-    // `count` is at most SURFACE_BLOCK.
-    void (*faces)(struct face_block *out, const float *positions, const uint32_t *indices,
-                  size_t count);
+    // Each triangle's unit normal as x y z, or +Y if it has no area.
+    void (*face_normals)(float *normals, struct triangle_block block);
+    // Which of +X, -X, +Y, -Y, +Z and -Z each normal is nearest to, from 1 to 6.
+    void (*nearest_sides)(uint8_t *sides, const float *normals, size_t count);
+    // Adds each triangle's normal to the sums that `groups` names for its corners. Weighting by the
+    // corner's angle makes a sum independent of how the faces were cut into triangles.
+    void (*add_normals)(vec4 *sums, const uint32_t *groups, struct triangle_block block);
+    // As vec3_unit, from sums to x y z.
+    void (*unit_sums)(float *vectors, const vec4 *sums, size_t count);
     // As vec3_unit: for vectors of any length, zero too.
     void (*unit_vectors)(float *vectors, size_t count);
+    // Each triangle's unit direction of growing u, or zero, with its PICTURE bits in the spare
+    // lane.
+    void (*face_tangents)(vec4 *tangents, const float *uvs, struct triangle_block block);
+    // Turns sums of those, with their bits in the spare lane, into tangents as glTF has them.
+    void (*settle_tangents)(float *tangents, const float *normals, size_t count);
     void (*project)(float *uvs, const float *points, size_t count, const struct ramp ramps[2]);
+    // uv * scale + offset, in place. Returns false if a value is not finite.
+    bool (*scale_uvs)(float *uvs, size_t count, const float scale[2], const float offset[2]);
 };
 
 #endif

@@ -1,11 +1,10 @@
 #ifndef CORE_MESH_DISTANCE_H
 #define CORE_MESH_DISTANCE_H
 
-#include "core/mesh/mesh.h"
+#include "core/mesh/collapse.h"
 
-// The distance from the triangles to the farthest of the points that they index into.
-// There is at least one triangle.
-double farthest_point(struct job *job, const float *points, size_t point_count,
-                      const uint32_t *indices, size_t index_count);
+// The distance from the triangles that remain to the farthest vertex that has gone. Each vertex is
+// measured to the nearest surface around where it went, so this is never too small.
+float farthest_collapsed(struct job *job, const struct collapser *collapser);
 
 #endif

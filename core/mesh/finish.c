@@ -1,8 +1,11 @@
 #include "core/mesh/finish.h"
 
+#include "core/mesh/split.h"
 #include "core/mesh/weld.h"
 
 #include <string.h>
+
+enum { INDICES_WORTH_A_POLL = 1 << 12 };
 
 static const float WHITE[4] = {1, 1, 1, 1};
 
@@ -25,6 +28,23 @@ static const float *color_of(const meshd_submesh *submesh, const meshd_material 
     return submesh->material < 0 ? WHITE : materials[submesh->material].color;
 }
 
+// Submeshes of one colour share their vertices, so the label is the first submesh of that colour.
+static const uint32_t *split_by_color(struct job *job, meshd_mesh *mesh, const float *colors) {
+    struct likeness *looks = NEW(job, struct likeness, mesh->submesh_count);
+    for (size_t i = 0; i < mesh->submesh_count; i++)
+        looks[i] = (struct likeness){"", colors + 4 * i, sizeof WHITE};
+    const uint32_t *firsts = first_equal_items(job, looks, mesh->submesh_count);
+    struct splitter splitter = splitter_new(job, mesh, 1);
+    for (size_t i = 0; i < mesh->submesh_count; i++) {
+        if (mesh->submeshes[i].count > INDICES_WORTH_A_POLL)
+            job_poll(job);
+        uint32_t label = firsts[i], *index = mesh->indices + mesh->submeshes[i].start;
+        for (const uint32_t *end = index + mesh->submeshes[i].count; index < end; index++)
+            split_corner(&splitter, index, &label, 1);
+    }
+    return splitter_finish(&splitter, &(uint32_t){mesh->submesh_count});
+}
+
 void mesh_fill_colors(struct job *job, meshd_mesh *mesh, const meshd_material *materials) {
     if (mesh->attributes[MESHD_COLOR])
         return;
@@ -32,11 +52,13 @@ void mesh_fill_colors(struct job *job, meshd_mesh *mesh, const meshd_material *m
         mesh_fill_attribute(job, mesh, MESHD_COLOR, color_of(mesh->submeshes, materials));
         return;
     }
-    float *colors = NEW(job, float, 4 * (size_t)mesh->index_count);
-    for (size_t i = 0; i < mesh->submesh_count; i++) {
-        const meshd_submesh *submesh = &mesh->submeshes[i];
-        repeat_value(colors + 4 * (size_t)submesh->start, color_of(submesh, materials), 4,
-                     submesh->count);
-    }
-    mesh_set_by_corner(job, mesh, MESHD_COLOR, colors, WHITE);
+    // One for each submesh, and then one for unused vertices.
+    float *colors = NEW(job, float, 4 * ((size_t)mesh->submesh_count + 1));
+    for (size_t i = 0; i <= mesh->submesh_count; i++)
+        memcpy(colors + 4 * i,
+               i < mesh->submesh_count ? color_of(&mesh->submeshes[i], materials) : WHITE,
+               sizeof WHITE);
+    const uint32_t *labels = split_by_color(job, mesh, colors);
+    mesh->attributes[MESHD_COLOR] = NEW(job, float, 4 * (size_t)mesh->vertex_count);
+    pick_values(mesh->attributes[MESHD_COLOR], colors, 4, labels, mesh->vertex_count);
 }

@@ -86,3 +86,27 @@ void keep_result(struct job *job, struct arena_mark mark, meshd_result *result) 
 void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count) {
     keep_result(job, mark, &(meshd_result){.meshes = meshes, .mesh_count = (uint32_t)count});
 }
+
+struct each_mesh {
+    meshd_mesh *meshes;
+    mesh_work *work;
+    const void *data;
+};
+
+static void work_on_mesh(struct job *job, void *data, size_t index) {
+    const struct each_mesh *each = data;
+    struct arena_mark mark = arena_mark(job->arena);
+    each->work(job, &each->meshes[index], each->data);
+    keep_meshes(job, mark, &each->meshes[index], 1);
+}
+
+void result_for_each(struct job *job, meshd_result *result, size_t worthwhile_triangles,
+                     mesh_work *work, const void *data) {
+    // Scratch piles up only over several meshes. After one, the caller may keep more at once.
+    if (result->mesh_count == 1) {
+        work(job, result->meshes, data);
+        return;
+    }
+    job_parallel(job, result->mesh_count, result_triangles(result) >= worthwhile_triangles,
+                 work_on_mesh, &(struct each_mesh){result->meshes, work, data});
+}

@@ -12,4 +12,10 @@
 void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count);
 void keep_result(struct job *job, struct arena_mark mark, meshd_result *result);
 
+// Calls `work` for each mesh and keeps only the mesh. Other threads help if the result has at least
+// `worthwhile_triangles`.
+typedef void mesh_work(struct job *job, meshd_mesh *mesh, const void *data);
+void result_for_each(struct job *job, meshd_result *result, size_t worthwhile_triangles,
+                     mesh_work *work, const void *data);
+
 #endif

@@ -44,6 +44,13 @@ meshd_mesh *result_single(struct job *job, meshd_result *result, size_t vertex_c
     return result->meshes;
 }
 
+size_t result_triangles(const meshd_result *result) {
+    size_t triangles = 0;
+    for (size_t i = 0; i < result->mesh_count; i++)
+        triangles += result->meshes[i].index_count / 3;
+    return triangles;
+}
+
 meshd_mesh mesh_copy(struct job *job, const meshd_mesh *mesh) {
     meshd_mesh copy = *mesh;
     mesh_new_vertices(job, &copy, mesh->vertex_count, mesh_attributes(mesh));

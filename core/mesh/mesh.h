@@ -13,7 +13,7 @@ enum {
     WITH_TANGENT = 1 << MESHD_TANGENT,
     WITH_COLOR = 1 << MESHD_COLOR,
     WITH_ID = 1 << MESHD_ID,
-    FOR_LEFT_HAND = 1 << 16, // no attribute: tells a type that faces the camera where that stands
+    FOR_LEFT_HAND = 1 << 16,   // no attribute: tells a type that faces the camera where that stands
     FOR_CENTIMETRES = 1 << 17, // nor this: chunks must still meet once positions are times 100
     WITH_SURFACE = WITH_POSITION | WITH_NORMAL | WITH_UV,
 };
@@ -32,6 +32,9 @@ meshd_mesh mesh_new(struct job *job, size_t vertex_count, size_t index_count, un
 // Makes such a mesh the result's only one.
 meshd_mesh *result_single(struct job *job, meshd_result *result, size_t vertex_count,
                           size_t index_count, unsigned attributes);
+
+// Of each mesh once, however many instances it has.
+size_t result_triangles(const meshd_result *result);
 
 // A mesh with buffers and submeshes of its own. Outlines are shared, as nothing changes them.
 meshd_mesh mesh_copy(struct job *job, const meshd_mesh *mesh);

@@ -1,85 +1,47 @@
 #include "core/mesh/tangents.h"
 
-#include "core/mesh/weld.h"
+#include "core/mesh/blocks.h"
+#include "core/mesh/split.h"
 
-enum side { UPRIGHT = 1, MIRRORED = 2, BOTH = 3 };
+#include <string.h>
 
-// The triangle's edges in the picture, and twice its area there, which is negative if upright.
-struct footprint {
-    double du[2], dv[2], area;
-};
-
-static struct footprint footprint_of(const meshd_mesh *mesh, size_t first_index) {
-    const float *uvs = mesh->attributes[MESHD_UV];
-    const uint32_t *corners = mesh->indices + first_index;
-    struct footprint f;
-    for (size_t k = 0; k < 2; k++) {
-        f.du[k] = (double)uvs[2 * (size_t)corners[k + 1]] - uvs[2 * (size_t)corners[0]];
-        f.dv[k] = (double)uvs[2 * (size_t)corners[k + 1] + 1] - uvs[2 * (size_t)corners[0] + 1];
+// Sums the directions of u at each vertex, with its triangles' PICTURE bits in the spare lane, and
+// notes each triangle's own in `sides`. Returns NULL if some vertex has both bits.
+static float *sum_tangents(struct job *job, const meshd_mesh *mesh, uint8_t *sides) {
+    struct arena_mark start = arena_mark(job->arena);
+    vec4 *sums = NEW_ZEROED(job, vec4, mesh->vertex_count);
+    struct arena_mark scratch = arena_mark(job->arena);
+    uint8_t *seen = NEW_ZEROED(job, uint8_t, mesh->vertex_count);
+    for (size_t first = 0; first < mesh->index_count / 3; first += SURFACE_BLOCK) {
+        struct triangle_block block = block_at(job, mesh, first);
+        vec4 tangents[SURFACE_BLOCK];
+        job->kernels->surface->face_tangents(tangents, mesh->attributes[MESHD_UV], block);
+        for (size_t i = 0; i < block.count; i++) {
+            vec4 tangent = tangents[i];
+            uint8_t side = sides[first + i] = (uint8_t)tangent[3];
+#pragma GCC unroll 3
+            for (size_t k = 0; k < 3; k++) {
+                size_t vertex = block.indices[3 * i + k];
+                sums[vertex] += tangent;
+                seen[vertex] |= side;
+            }
+        }
     }
-    f.area = f.du[0] * f.dv[1] - f.du[1] * f.dv[0];
-    return f;
-}
-
-// Returns each vertex's side, after giving those that have both a mirrored copy.
-static const uint8_t *split_sides(struct job *job, meshd_mesh *mesh) {
-    size_t old_count = mesh->vertex_count, count = old_count;
-    uint8_t *sides = NEW_ZEROED(job, uint8_t, 2 * old_count), seen = 0;
-    for (size_t i = 0; i < mesh->index_count; i += 3) {
-        double area = footprint_of(mesh, i).area;
-        for (size_t k = 0; k < 3; k++)
-            seen |= (sides[mesh->indices[i + k]] |= (area < 0) | (area > 0) << 1) == BOTH;
-    }
-    if (!seen)
-        return sides;
-    uint32_t *sources = NEW(job, uint32_t, 2 * old_count), *copies = NEW(job, uint32_t, old_count);
-    for (uint32_t v = 0; v < old_count; v++) {
-        sources[v] = copies[v] = v;
-        if (sides[v] != BOTH)
-            continue;
-        sides[v] = UPRIGHT;
-        sides[count] = MIRRORED;
-        sources[count] = v;
-        copies[v] = (uint32_t)count++;
-    }
-    for (size_t i = 0; i < mesh->index_count; i += 3)
-        for (size_t k = footprint_of(mesh, i).area > 0 ? 0 : 3; k < 3; k++)
-            mesh->indices[i + k] = copies[mesh->indices[i + k]];
-    mesh_pick_vertices(job, mesh, sources, count);
-    return sides;
-}
-
-static vec3 across(vec3 normal, vec3 v) {
-    return vec3_sub(v, vec3_scale(normal, vec3_dot(normal, v)));
+    bool mixed = memchr(seen, PICTURE_UPRIGHT | PICTURE_MIRRORED, mesh->vertex_count);
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        sums[v][3] = seen[v];
+    arena_rewind(job->arena, mixed ? start : scratch);
+    return mixed ? NULL : (float *)sums;
 }
 
 void mesh_add_tangents(struct job *job, meshd_mesh *mesh) {
-    const uint8_t *sides = split_sides(job, mesh);
-    float *tangents = NEW_ZEROED(job, float, 4 * (size_t)mesh->vertex_count);
-    job_poll(job);
-    for (size_t i = 0; i < mesh->index_count; i += 3) {
-        struct footprint f = footprint_of(mesh, i);
-        vec3 p[3];
-        mesh_corners(mesh, i, p);
-        vec3 along = vec3_sub(vec3_scale(vec3_sub(p[1], p[0]), f.dv[1]),
-                              vec3_scale(vec3_sub(p[2], p[0]), f.dv[0]));
-        double length = vec3_length(along);
-        if (f.area == 0 || length == 0)
-            continue;
-        along = vec3_scale(along, (f.area < 0 ? -1 : 1) / length);
-        for (size_t k = 0; k < 3; k++) {
-            float *sum = tangents + 4 * (size_t)mesh->indices[i + k];
-            sum[0] += (float)along.x, sum[1] += (float)along.y, sum[2] += (float)along.z;
-        }
+    uint8_t *sides = NEW(job, uint8_t, mesh->index_count / 3);
+    float *tangents = sum_tangents(job, mesh, sides);
+    if (!tangents) {
+        mesh_split_by_triangle(job, mesh, sides);
+        tangents = sum_tangents(job, mesh, sides);
     }
-    job_poll(job);
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        vec3 normal = vec3_at(mesh->attributes[MESHD_NORMAL], v);
-        vec3 tangent = across(normal, vec3_at(tangents + 4 * v, 0));
-        if (vec3_dot(tangent, tangent) < 1e-6) // the UVs say nothing here, so any will do
-            tangent = across(normal, fabs(normal.x) < 0.7 ? (vec3){1, 0, 0} : (vec3){0, 0, 1});
-        vec3_put(tangents + 4 * v, 0, vec3_unit(tangent));
-        tangents[4 * v + 3] = sides[v] == MIRRORED ? -1 : 1;
-    }
+    job->kernels->surface->settle_tangents(tangents, mesh->attributes[MESHD_NORMAL],
+                                           mesh->vertex_count);
     mesh->attributes[MESHD_TANGENT] = tangents;
 }

@@ -1,79 +1,147 @@
 #include "core/mesh/topology.h"
 
-#include "core/mesh/weld.h"
+#include <string.h>
 
-meshd_mesh mesh_skeleton(struct job *job, const meshd_mesh *mesh) {
-    meshd_mesh skeleton = *mesh;
-    mesh_keep_attributes(&skeleton, WITH_POSITION);
-    skeleton.submesh_count = 0;
-    skeleton.indices = NEW(job, uint32_t, mesh->index_count);
-    const uint32_t *firsts = first_equal_vertices(job, mesh, WITH_POSITION);
-    uint32_t *numbers = NEW_ZEROED(job, uint32_t, mesh->vertex_count); // from 1
-    uint32_t *sources = NEW(job, uint32_t, mesh->vertex_count), count = 0;
-    for (size_t i = 0; i < mesh->index_count; i++) {
-        uint32_t v = firsts[mesh->indices[i]];
-        if (!numbers[v]) {
-            sources[count] = v;
-            numbers[v] = ++count;
-        }
-        skeleton.indices[i] = numbers[v] - 1;
-    }
-    mesh_pick_vertices(job, &skeleton, sources, count);
-    return skeleton;
-}
+enum { BETWEEN_POLLS = 1 << 16, MOST_PAIRED_AT_ONCE = 8 };
 
-uint32_t *mesh_follow_skeleton(struct job *job, meshd_mesh *mesh, const meshd_mesh *skeleton) {
-    uint32_t *points = NEW(job, uint32_t, mesh->vertex_count);
-    for (size_t i = 0; i < mesh->index_count; i++)
-        points[mesh->indices[i]] = skeleton->indices[i];
-    meshd_mesh picked = *skeleton;
-    mesh_pick_vertices(job, &picked, points, mesh->vertex_count);
-    mesh->attributes[MESHD_POSITION] = picked.attributes[MESHD_POSITION];
-    return points;
-}
+#define NO_CORNER UINT32_MAX
+#define VISITED (1U << 31)
 
-// Sorts the corners by their edge's lower end. Within one such group the upper end names the edge.
-struct edges mesh_edges(struct job *job, const meshd_mesh *mesh) {
-    const uint32_t *indices = mesh->indices;
-    size_t corner_count = mesh->index_count;
-    struct edges edges = {NEW(job, uint32_t, corner_count)};
-    edges.ends = job_alloc(job, corner_count, sizeof *edges.ends);
-    // The sorted corners lie where the ends will go: no edge is written before its corner is read.
-    struct arena_mark scratch = arena_mark(job->arena);
-    uint32_t *starts = NEW_ZEROED(job, uint32_t, (size_t)mesh->vertex_count + 2);
-    for (size_t i = 0; i < corner_count; i += 3) {
-        uint32_t a = indices[i], b = indices[i + 1], c = indices[i + 2];
-        starts[smaller(a, b) + 2]++;
-        starts[smaller(b, c) + 2]++;
-        starts[smaller(c, a) + 2]++;
-    }
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        starts[v + 2] += starts[v + 1];
-    job_poll(job);
-    for (size_t i = 0; i < corner_count; i += 3) {
+// Lists the corners by the lower end of their edge, latest first, with `rings` for the links.
+static const uint32_t *list_by_lower_end(struct job *job, const meshd_mesh *mesh,
+                                         const struct edges edges) {
+    uint32_t *heads = NEW(job, uint32_t, mesh->vertex_count);
+    memset(heads, 0xFF, mesh->vertex_count * sizeof *heads);
+    for (uint32_t i = 0, count = mesh->index_count; i < count; i += 3) {
+        const uint32_t ends[] = {point_at(&edges, i), point_at(&edges, i + 1),
+                                 point_at(&edges, i + 2)};
 #pragma GCC unroll 3
-        for (size_t k = 0; k < 3; k++) {
-            uint32_t a = indices[i + k], b = indices[i + (k + 1) % 3];
-            uint32_t *entry = edges.ends[starts[smaller(a, b) + 1]++];
-            entry[0] = (uint32_t)(i + k);
-            entry[1] = (uint32_t)larger(a, b);
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t *head = &heads[smaller(ends[k], ends[(k + 1) % 3])];
+            edges.rings[i + k] = *head;
+            *head = i + k;
         }
     }
-    job_poll(job);
-    uint32_t *latest = NEW_ZEROED(job, uint32_t, mesh->vertex_count); // one past an edge to it
-    uint32_t count = 0;
-    for (uint32_t low = 0, i = 0; low < mesh->vertex_count; low++) {
-        for (uint32_t earlier = count, end = starts[low + 1]; i < end; i++) {
-            uint32_t corner = edges.ends[i][0], high = edges.ends[i][1], known = latest[high];
-            edges.ends[count][0] = low;
-            edges.ends[count][1] = high;
-            count += known <= earlier;
-            latest[high] = known = known <= earlier ? count : known;
-            edges.of_corner[corner] = known - 1;
+    return heads;
+}
+
+// Within one list, the upper end names the edge. Returns how many edges there are.
+static size_t link_rings(struct job *job, const meshd_mesh *mesh, const struct edges edges) {
+    const uint32_t *heads = list_by_lower_end(job, mesh, edges);
+    struct reached {
+        uint32_t from, last, earliest; // the lower end, and two corners of the edge from it
+    } *reached = NEW(job, struct reached, mesh->vertex_count);
+    memset(reached, 0xFF, mesh->vertex_count * sizeof *reached);
+    size_t count = 0;
+    for (uint32_t low = 0, end = mesh->vertex_count; low < end; low++) {
+        if (low % BETWEEN_POLLS == 0)
+            job_poll(job);
+        for (uint32_t corner = heads[low], next; corner != NO_CORNER; corner = next) {
+            uint32_t high = point_at(&edges, corner) ^ point_at(&edges, next_corner(corner)) ^ low;
+            const struct reached seen = reached[high];
+            bool is_new = seen.from != low;
+            uint32_t last = either(is_new, corner, seen.last);
+            next = edges.rings[corner];
+            edges.rings[either(is_new, corner, seen.earliest)] = corner;
+            edges.rings[corner] = last;
+            reached[high] = (struct reached){low, last, corner};
+            count += is_new;
         }
     }
-    edges.count = count;
+    return count;
+}
+
+struct edges mesh_edges(struct job *job, const meshd_mesh *mesh, const uint32_t *points) {
+    struct edges edges = {mesh->indices, points, NEW(job, uint32_t, mesh->index_count)};
+    struct arena_mark scratch = arena_mark(job->arena);
+    edges.count = link_rings(job, mesh, edges);
     arena_rewind(job->arena, scratch);
-    arena_shrink(job->arena, edges.ends, count * sizeof *edges.ends);
+    uint32_t *first = edges.firsts = NEW(job, uint32_t, edges.count + 1);
+    for (uint32_t corner = 0, count = mesh->index_count; corner < count; corner++) {
+        *first = corner;
+        first += edges.rings[corner] >= corner;
+    }
     return edges;
+}
+
+static inline bool may_pair(const struct edges *edges, uint32_t a, uint32_t b) {
+    return point_at(edges, a) != point_at(edges, b) && !is_fold(edges, a, b);
+}
+
+static void pair_flattest(const meshd_mesh *mesh, const struct edges *edges,
+                          const uint32_t *corners, size_t count) {
+    vec3 normals[MOST_PAIRED_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        vec3 p[3];
+        mesh_corners(mesh, corners[i] - corners[i] % 3, p);
+        normals[i] = vec3_unit(vec3_face(p[0], p[1], p[2]));
+    }
+    uint32_t *twins = edges->rings;
+    for (size_t pairs = 0; pairs < count / 2; pairs++) {
+        uint32_t best[2] = {NO_CORNER, NO_CORNER};
+        double flattest = -2;
+        for (size_t i = 0; i < count; i++) {
+            for (size_t j = 0; j < i; j++) {
+                uint32_t a = corners[i], b = corners[j];
+                double cosine = vec3_dot(normals[i], normals[j]);
+                if (cosine > flattest && twins[a] == a && twins[b] == b && may_pair(edges, a, b))
+                    flattest = cosine, best[0] = a, best[1] = b;
+            }
+        }
+        if (best[0] == NO_CORNER)
+            return;
+        twins[best[0]] = best[1];
+        twins[best[1]] = best[0];
+    }
+}
+
+// A few corners at a time, so that an edge with thousands of triangles is not quadratic.
+static void pair_ring(const meshd_mesh *mesh, const struct edges *edges, uint32_t first) {
+    uint32_t at = first;
+    do {
+        uint32_t corners[MOST_PAIRED_AT_ONCE], count = 0;
+        do {
+            uint32_t corner = corners[count++] = at;
+            at = edges->rings[corner];
+            edges->rings[corner] = corner;
+        } while (at != first && count < MOST_PAIRED_AT_ONCE);
+        pair_flattest(mesh, edges, corners, count);
+    } while (at != first);
+}
+
+void pair_corners(struct job *job, const meshd_mesh *mesh, const struct edges *edges) {
+    for (size_t e = 0; e < edges->count; e++) {
+        if (e % BETWEEN_POLLS == 0)
+            job_poll(job);
+        uint32_t corner = edges->firsts[e], other = edges->rings[corner];
+        if (other != corner && (edges->rings[other] != corner || !may_pair(edges, corner, other)))
+            pair_ring(mesh, edges, corner);
+    }
+}
+
+size_t number_fans(struct job *job, uint32_t *twins, size_t corner_count) {
+    // The twin of the edge that reaches a corner is the next corner around its point.
+    uint32_t *links = twins;
+    for (uint32_t a = 0, b = 1, c = 2; a < corner_count; a += 3, b += 3, c += 3) {
+        uint32_t after_a = twins[c], after_b = twins[a], after_c = twins[b];
+        links[a] = after_a == c ? a : after_a;
+        links[b] = after_b == a ? b : after_b;
+        links[c] = after_c == b ? c : after_c;
+    }
+    // Makes each corner name an earlier one of its fan, or itself if it is the first.
+    for (uint32_t start = 0; start < corner_count; start++) {
+        if (start % (16 * BETWEEN_POLLS) == 0)
+            job_poll(job);
+        uint32_t link = links[start];
+        for (uint32_t at = start; !(link & VISITED); at = link, link = links[at])
+            links[at] = VISITED | start;
+        links[start] = link; // an open fan may run into its part that was walked before
+    }
+    uint32_t count = 0;
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        uint32_t earlier = links[corner] & ~VISITED;
+        links[corner] = either(earlier == corner, count, links[earlier]);
+        count += earlier == corner;
+    }
+    return count;
 }

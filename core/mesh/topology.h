@@ -1,27 +1,49 @@
-// How triangles meet. Seams and hard edges split vertices, so this is asked of positions.
+// How triangles meet. A corner is a place in the indices, and stands for the edge that leaves it.
 #ifndef CORE_MESH_TOPOLOGY_H
 #define CORE_MESH_TOPOLOGY_H
 
-#include "core/mesh/mesh.h"
+#include "core/mesh/equal.h"
 
-// The same triangles on one vertex for each position, with no other attribute. The vertices are
-// numbered in order of use, so the skeleton is the same however the mesh was split.
-meshd_mesh mesh_skeleton(struct job *job, const meshd_mesh *mesh);
-// Moves a mesh without unused vertices to the positions of a skeleton with the same triangles.
-// Returns the skeleton's vertex for each of the mesh's.
-uint32_t *mesh_follow_skeleton(struct job *job, meshd_mesh *mesh, const meshd_mesh *skeleton);
-
-struct edges {
-    uint32_t *of_corner; // the edge from each corner (index) to the next
-    uint32_t (*ends)[2];
-    uint32_t count;
-};
-
-// Edges between vertices, in linear time.
-struct edges mesh_edges(struct job *job, const meshd_mesh *mesh);
-
-static inline size_t next_corner(size_t corner) {
+static inline uint32_t next_corner(uint32_t corner) {
     return corner % 3 == 2 ? corner - 2 : corner + 1;
 }
+
+static inline uint32_t previous_corner(uint32_t corner) {
+    return corner % 3 == 0 ? corner + 2 : corner - 1;
+}
+
+// For choices that a branch would often guess wrong.
+static inline uint32_t either(bool choice, uint32_t if_true, uint32_t if_false) {
+    return if_false ^ ((if_true ^ if_false) & -(uint32_t)choice);
+}
+
+// Nothing here depends on the vertices' numbers, so it is the same however the mesh was split.
+struct edges {
+    const uint32_t *indices, *points;
+    // The corners on one edge form a ring. Each leads to the one before, and the first to the last.
+    uint32_t *rings;
+    uint32_t *firsts; // each edge's first corner, in rising order
+    size_t count;
+};
+
+// The edges between `points`, or between vertices if that is NULL, in linear time.
+struct edges mesh_edges(struct job *job, const meshd_mesh *mesh, const uint32_t *points);
+
+static inline uint32_t point_at(const struct edges *edges, uint32_t corner) {
+    return point_of(edges->points, edges->indices[corner]);
+}
+
+// Whether the triangles of two corners on one edge are the same, as a face and its back are.
+static inline bool is_fold(const struct edges *edges, uint32_t corner, uint32_t other) {
+    return point_at(edges, previous_corner(corner)) == point_at(edges, previous_corner(other));
+}
+
+// Cuts the rings into twins: pairs of corners that run opposite ways, and do not fold. Where more
+// than two triangles meet, the flattest pairs go first. A corner without a twin leads to itself.
+void pair_corners(struct job *job, const meshd_mesh *mesh, const struct edges *edges);
+
+// A fan is the corners around a point that twins connect. Replaces each corner's twin by the number
+// of its fan, and returns how many there are.
+size_t number_fans(struct job *job, uint32_t *twins, size_t corner_count);
 
 #endif

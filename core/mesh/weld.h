@@ -1,38 +1,34 @@
-// Finding, joining and splitting vertices.
+// Picking, joining and dropping vertices and triangles.
 #ifndef CORE_MESH_WELD_H
 #define CORE_MESH_WELD_H
 
-#include "core/mesh/mesh.h"
+#include "core/mesh/equal.h"
 
-// Hashes start from an address, which differs from run to run, so that nobody can prepare
-// colliding input. No result may depend on a hash.
-static inline uint64_t hash_step(uint64_t hash, uint64_t bits) {
-    __uint128_t product = (__uint128_t)(hash ^ bits) * 0x9E3779B97F4A7C15;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-// A hash table's slots for `count` entries, each UINT32_MAX. `mask` gets their number less one.
-uint32_t *empty_slots(struct job *job, size_t count, uint32_t *mask);
-
-// For each vertex, the first one that is equal to it in all of `attributes` that the mesh has.
-uint32_t *first_equal_vertices(struct job *job, const meshd_mesh *mesh, unsigned attributes);
-
+// Row i of `out` is row `sources[i]`. Rows have 1 to 4 floats. It works in place where no row is
+// read after it has changed.
+void pick_values(float *out, const float *rows, size_t width, const uint32_t *sources,
+                 size_t count);
 // Replaces the vertices: new vertex i is a copy of old vertex `sources[i]`. Indices are untouched.
 void mesh_pick_vertices(struct job *job, meshd_mesh *mesh, const uint32_t *sources, size_t count);
+// Numbers the used vertices afresh, in the indices and the count but not in the attributes. Returns
+// each one's old number, or NULL if all were used.
+uint32_t *mesh_renumber_used(struct job *job, meshd_mesh *mesh);
 // Removes the vertices that no triangle uses, keeping the order of the rest.
 void mesh_drop_unused(struct job *job, meshd_mesh *mesh);
 // Joins vertices that are equal in every attribute, and drops the unused.
 void mesh_join_equal(struct job *job, meshd_mesh *mesh);
+// The same where the vertices at one position are known, as from mesh_points. Values that differ
+// only by rounding count as equal.
+void mesh_join_at_points(struct job *job, meshd_mesh *mesh, const uint32_t *points);
+// Replaces each index by its entry in `replacements`.
+void mesh_redirect(meshd_mesh *mesh, const uint32_t *replacements);
 
 typedef bool triangle_test(const float *a, const float *b, const float *c, const void *data);
 // Removes the triangles with two corners at one position and, unless it is NULL, those that
-// `unwanted` picks. Then drops unused vertices and empty submeshes.
+// `unwanted` picks. Then drops empty submeshes.
+void mesh_filter_triangles(meshd_mesh *mesh, triangle_test *unwanted, const void *data);
+// The same, and drops the unused vertices too.
 void mesh_remove_triangles(struct job *job, meshd_mesh *mesh, triangle_test *unwanted,
                            const void *data);
-
-// Sets an attribute from a value for each corner (index), adding a copy of a vertex wherever its
-// corners differ. The old vertices keep their numbers; the unused get `fallback`.
-void mesh_set_by_corner(struct job *job, meshd_mesh *mesh, meshd_attribute attribute,
-                        const float *values, const float *fallback);
 
 #endif

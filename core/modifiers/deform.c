@@ -35,8 +35,8 @@ void deform_result(struct job *job, meshd_result *result, const struct span *spa
                 mesh->origin[axis] = box.anchor[axis];
             how.out_of_frame[axis] = zero - extent_shift(&box, mesh, axis);
         }
-        job->kernels->surface->deform(mesh->attributes[MESHD_POSITION],
-                                      mesh->attributes[MESHD_NORMAL], mesh->vertex_count, &how);
+        job->kernels->deform->deform(mesh->attributes[MESHD_POSITION],
+                                     mesh->attributes[MESHD_NORMAL], mesh->vertex_count, &how);
         drop_outlines(mesh);
     }
 }

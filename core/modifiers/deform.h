@@ -2,7 +2,7 @@
 #ifndef CORE_MODIFIERS_DEFORM_H
 #define CORE_MODIFIERS_DEFORM_H
 
-#include "core/kernels/surface.h"
+#include "core/kernels/deform.h"
 #include "core/modifiers/modifier.h"
 
 struct span {

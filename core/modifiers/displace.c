@@ -1,6 +1,7 @@
 #include "core/fields/noise.h"
+#include "core/kernels/surface.h"
+#include "core/mesh/equal.h"
 #include "core/mesh/normals.h"
-#include "core/mesh/weld.h"
 #include "core/modifiers/modifier.h"
 
 enum { ALONG_NORMAL = AXIS_AUTO };
@@ -31,38 +32,54 @@ static void estimate(const void *params, struct cost *cost) {
 // Directions come from the triangles around each position, not from the mesh's normals. So split
 // vertices move as one, and the attributes make no difference.
 static void move_along_normals(struct job *job, meshd_mesh *mesh, const float *distances) {
-    const uint32_t *points = first_equal_vertices(job, mesh, WITH_POSITION);
-    float *positions = mesh->attributes[MESHD_POSITION];
-    meshd_mesh joined = *mesh;
-    joined.indices = NEW(job, uint32_t, mesh->index_count);
-    for (size_t i = 0; i < mesh->index_count; i++)
-        joined.indices[i] = points[mesh->indices[i]];
-    joined.attributes[MESHD_NORMAL] = NEW(job, float, 3 * (size_t)mesh->vertex_count);
-    mesh_smooth_normals(job, &joined);
+    const uint32_t *points = mesh_points(job, mesh);
     // Hard edges stay hard, and seams stay smooth.
-    const uint32_t *shading = mesh->attributes[MESHD_NORMAL]
+    const uint32_t *shading = points && mesh->attributes[MESHD_NORMAL]
                                   ? first_equal_vertices(job, mesh, WITH_POSITION | WITH_NORMAL)
                                   : NULL;
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        vec3 move = vec3_scale(vec3_at(joined.attributes[MESHD_NORMAL], points[v]), distances[v]);
-        vec3_put(positions, v, vec3_add(vec3_at(positions, v), move));
-    }
-    if (shading)
+    const float *directions = point_normals(job, mesh, points);
+    float *positions = mesh->attributes[MESHD_POSITION];
+    for (uint32_t v = 0; v < mesh->vertex_count; v++)
+        vec4_put(positions, v,
+                 vec4_at(positions, v) + vec4_at(directions, point_of(points, v)) * distances[v]);
+    if (mesh->attributes[MESHD_NORMAL])
         mesh_smooth_normals_at(job, mesh, shading);
 }
 
 // Normals turn by the gradient, so that they too match across chunks.
-static void move_along_axis(meshd_mesh *mesh, size_t axis, const struct noise_samples *noise) {
+static void move_along_axis(struct job *job, meshd_mesh *mesh, size_t axis,
+                            const struct noise_samples *noise) {
     float *normals = mesh->attributes[MESHD_NORMAL];
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
+    for (size_t v = 0; v < mesh->vertex_count; v++)
         mesh->attributes[MESHD_POSITION][3 * v + axis] += noise->values[v];
-        if (!normals)
-            continue;
-        vec3 gradient = {noise->slopes[0][v], noise->slopes[1][v], noise->slopes[2][v]};
-        vec3 stretched = vec3_scale(vec3_at(normals, v), 1.0 + noise->slopes[axis][v]);
-        vec3_put(normals, v,
-                 vec3_unit(vec3_sub(stretched, vec3_scale(gradient, normals[3 * v + axis]))));
+    if (!normals)
+        return;
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        vec4 gradient = {noise->slopes[0][v], noise->slopes[1][v], noise->slopes[2][v]};
+        vec4 stretched = vec4_at(normals, v) * (1 + noise->slopes[axis][v]);
+        vec4_put(normals, v, stretched - gradient * normals[3 * v + axis]);
     }
+    job->kernels->surface->unit_vectors(normals, mesh->vertex_count);
+}
+
+struct roughening {
+    const struct noise_plan *plan;
+    uint32_t direction;
+};
+
+static void displace_mesh(struct job *job, meshd_mesh *mesh, const void *data) {
+    const struct roughening *how = data;
+    struct noise_samples noise = {NEW(job, float, mesh->vertex_count)};
+    bool sloped = how->direction != ALONG_NORMAL && mesh->attributes[MESHD_NORMAL];
+    for (size_t axis = 0; sloped && axis < 3; axis++)
+        noise.slopes[axis] = NEW(job, float, mesh->vertex_count);
+    noise_at_offsets(job, how->plan, mesh->origin, mesh->attributes[MESHD_POSITION],
+                     mesh->vertex_count, noise);
+    if (how->direction == ALONG_NORMAL)
+        move_along_normals(job, mesh, noise.values);
+    else
+        move_along_axis(job, mesh, how->direction, &noise);
+    drop_outlines(mesh);
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
@@ -70,23 +87,8 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     const struct displace *displace = params;
     if (displace->noise.amplitude == 0)
         return;
-    const struct noise_plan *plan = noise_prepare(job, &displace->noise);
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        job_poll(job);
-        struct arena_mark scratch = arena_mark(job->arena);
-        struct noise_samples noise = {NEW(job, float, mesh->vertex_count)};
-        bool sloped = displace->direction != ALONG_NORMAL && mesh->attributes[MESHD_NORMAL];
-        for (size_t axis = 0; sloped && axis < 3; axis++)
-            noise.slopes[axis] = NEW(job, float, mesh->vertex_count);
-        noise_at_offsets(job, plan, mesh->origin, mesh->attributes[MESHD_POSITION],
-                         mesh->vertex_count, noise);
-        if (displace->direction == ALONG_NORMAL)
-            move_along_normals(job, mesh, noise.values);
-        else
-            move_along_axis(mesh, displace->direction, &noise);
-        arena_rewind(job->arena, scratch);
-        drop_outlines(mesh);
-    }
+    struct roughening how = {noise_prepare(job, &displace->noise), displace->direction};
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, displace_mesh, &how);
 }
 
 const struct descriptor displace_modifier = {

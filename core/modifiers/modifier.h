@@ -3,6 +3,7 @@
 #define CORE_MODIFIERS_MODIFIER_H
 
 #include "core/mesh/extent.h"
+#include "core/mesh/keep.h"
 #include "core/spec/table.h"
 
 enum axis { AXIS_X, AXIS_Y, AXIS_Z, AXIS_AUTO };
@@ -18,6 +19,9 @@ enum axis { AXIS_X, AXIS_Y, AXIS_Z, AXIS_AUTO };
                 "Holds open borders still, so that neighbouring chunks stay joined. Otherwise "    \
                 "each border is smoothed as a curve."                                              \
     }
+
+// From this size on, reworking a result's meshes takes longer than waking other threads.
+enum { WORTHWHILE_TRIANGLES = 10000 };
 
 static inline void estimate_unchanged(const void *params, struct cost *cost) {
     (void)params, (void)cost;

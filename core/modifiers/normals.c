@@ -21,19 +21,22 @@ static void estimate(const void *params, struct cost *cost) {
         cost->vertices = 3 * cost->triangles;
 }
 
+static void shade(struct job *job, meshd_mesh *mesh, const void *params) {
+    const struct normals *normals = params;
+    if (!mesh->attributes[MESHD_NORMAL]) {
+        mesh_drop_unused(job, mesh);
+    } else if (normals->mode == FLAT) {
+        mesh_flat_normals(job, mesh);
+    } else if (normals->mode == BY_ANGLE) {
+        mesh_creased_normals(job, mesh, normals->angle);
+    } else {
+        mesh_soften(job, mesh, mesh_points(job, mesh));
+    }
+}
+
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     (void)attributes;
-    const struct normals *normals = params;
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        if (!mesh->attributes[MESHD_NORMAL])
-            mesh_drop_unused(job, mesh);
-        else if (normals->mode == FLAT)
-            mesh_flat_normals(job, mesh);
-        else if (normals->mode == BY_ANGLE)
-            mesh_creased_normals(job, mesh, normals->angle);
-        else
-            mesh_soften(job, mesh);
-    }
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, shade, params);
 }
 
 const struct descriptor normals_modifier = {

@@ -18,14 +18,14 @@ static void estimate(const void *params, struct cost *cost) {
     cost->promises &= ~(unsigned)PROMISE_MANIFOLD; // thin parts may be pinched
 }
 
+static void simplify_mesh(struct job *job, meshd_mesh *mesh, const void *params) {
+    const struct simplify *simplify = params;
+    mesh_simplify(job, mesh, simplify->ratio, simplify->max_error);
+}
+
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     (void)attributes;
-    const struct simplify *simplify = params;
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        float error = mesh->error; // which is measured from this result, not from the original
-        mesh_simplify(job, mesh, simplify->ratio, simplify->max_error);
-        mesh->error = error;
-    }
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, simplify_mesh, params);
 }
 
 const struct descriptor simplify_modifier = {

@@ -23,50 +23,45 @@ static const struct param ROWS[] = {
     KEEP_BORDERS_ROW(smooth),
 };
 
-enum { VERTICES_BETWEEN_POLLS = 1 << 16 };
-
 static void estimate(const void *params, struct cost *cost) {
     const struct smooth *smooth = params;
     cost->work += cost->triangles * smooth->iterations * (smooth->method == TAUBIN ? 2 : 1) / 4;
 }
 
-static void relax(struct job *job, meshd_mesh *skeleton, const struct smooth *smooth) {
+// Moves the points. The other vertices feel no pull.
+static void relax(struct job *job, meshd_mesh *mesh, const uint32_t *points,
+                  const struct smooth *smooth) {
     // Taubin, "A signal processing approach to fair surface design", with a pass band of 0.1.
     // Stronger steps would amplify the finest ripples.
     bool taubin = smooth->method == TAUBIN;
-    double inward = taubin ? fmin(smooth->strength, 0.65) : smooth->strength;
-    const double weights[] = {inward, inward / (0.1 * inward - 1)};
-    float *positions = skeleton->attributes[MESHD_POSITION];
-    float *moved = NEW(job, float, 3 * (size_t)skeleton->vertex_count);
+    float inward = taubin ? fminf(smooth->strength, 0.65f) : smooth->strength;
+    const float weights[] = {inward, inward / (0.1f * inward - 1)};
     struct arena_mark scratch = arena_mark(job->arena);
-    const struct edges edges = mesh_edges(job, skeleton);
-    const struct rings rings = mesh_rings(job, skeleton, &edges, smooth->keep_borders);
+    const struct rings rings =
+        rings_new(job, mesh, mesh_edges(job, mesh, points), smooth->keep_borders);
+    float *positions = mesh->attributes[MESHD_POSITION];
     for (size_t step = 0; step < (size_t)smooth->iterations << taubin; step++) {
-        for (size_t v = 0; v < skeleton->vertex_count; v++) {
-            if (v % VERTICES_BETWEEN_POLLS == 0)
-                job_poll(job);
-            pull_to_ring(moved, positions, &rings, v, weights[step & taubin]);
-        }
-        skeleton->attributes[MESHD_POSITION] = moved;
-        moved = positions;
-        positions = skeleton->attributes[MESHD_POSITION];
+        rings_pull(job, &rings, mesh);
+        for (size_t v = 0, count = mesh->vertex_count; v < count; v++)
+            vec4_put(positions, v,
+                     pulled(vec4_at(positions, v), rings.pulls[v], weights[step & taubin]));
     }
     arena_rewind(job->arena, scratch);
 }
 
+static void smooth_mesh(struct job *job, meshd_mesh *mesh, const void *params) {
+    const uint32_t *points = mesh_points(job, mesh);
+    relax(job, mesh, points, params);
+    float *positions = mesh->attributes[MESHD_POSITION];
+    if (points)
+        pick_values(positions, positions, 3, points, mesh->vertex_count);
+    mesh_soften(job, mesh, points);
+    drop_outlines(mesh);
+}
+
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     (void)attributes;
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        mesh_drop_unused(job, mesh);
-        meshd_mesh skeleton = mesh_skeleton(job, mesh);
-        relax(job, &skeleton, params);
-        const uint32_t *points = mesh_follow_skeleton(job, mesh, &skeleton);
-        if (mesh->attributes[MESHD_NORMAL])
-            mesh_smooth_normals_at(job, mesh, points);
-        if (mesh->vertex_count > skeleton.vertex_count) // hard edges are gone
-            mesh_join_equal(job, mesh);
-        drop_outlines(mesh);
-    }
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, smooth_mesh, params);
 }
 
 const struct descriptor smooth_modifier = {

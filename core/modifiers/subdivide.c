@@ -1,4 +1,6 @@
+#include "core/base/turns.h"
 #include "core/geometry/rings.h"
+#include "core/kernels/surface.h"
 #include "core/mesh/normals.h"
 #include "core/mesh/weld.h"
 #include "core/modifiers/modifier.h"
@@ -26,14 +28,24 @@ static void estimate(const void *params, struct cost *cost) {
     cost->triangles *= cuts * cuts;
 }
 
-// The old vertices keep their numbers, and each edge's new one follows them.
-static void quarter_triangles(struct job *job, meshd_mesh *mesh, const struct edges *edges,
-                              uint32_t old_vertices) {
-    const uint32_t *old = mesh->indices, *middles = edges->of_corner;
+// The old vertices keep their numbers, and each edge's new one follows them. Replaces the rings by
+// the new vertex on each corner's edge.
+static const uint32_t *number_middles(const struct edges *edges, const meshd_mesh *old) {
+    uint32_t *middles = edges->rings, next = old->vertex_count;
+    for (uint32_t corner = 0, count = old->index_count; corner < count; corner++) {
+        uint32_t before = (uint32_t)smaller(middles[corner], corner); // itself for an edge's first
+        middles[corner] = either(before == corner, next, middles[before]);
+        next += before == corner;
+    }
+    return middles;
+}
+
+static void quarter_triangles(struct job *job, meshd_mesh *mesh, const uint32_t *middles) {
+    const uint32_t *old = mesh->indices;
     uint32_t *out = mesh->indices = NEW(job, uint32_t, 4 * (size_t)mesh->index_count);
-    for (size_t i = 0; i < mesh->index_count; i += 3, out += 12) {
-        uint32_t a = old[i], b = old[i + 1], c = old[i + 2], ab = old_vertices + middles[i],
-                 bc = old_vertices + middles[i + 1], ca = old_vertices + middles[i + 2];
+    for (size_t i = 0, count = mesh->index_count; i < count; i += 3, out += 12) {
+        uint32_t a = old[i], b = old[i + 1], c = old[i + 2];
+        uint32_t ab = middles[i], bc = middles[i + 1], ca = middles[i + 2];
         out[0] = a, out[1] = ab, out[2] = ca, out[3] = ab, out[4] = b, out[5] = bc;
         out[6] = ab, out[7] = bc, out[8] = ca, out[9] = ca, out[10] = bc, out[11] = c;
     }
@@ -45,114 +57,149 @@ static void quarter_triangles(struct job *job, meshd_mesh *mesh, const struct ed
 }
 
 static inline void halve_edges(float *restrict out, const float *restrict values, size_t width,
-                               const struct edges *edges) {
-    for (size_t e = 0; e < edges->count; e++, out += width) {
-        const float *a = values + width * edges->ends[e][0],
-                    *b = values + width * edges->ends[e][1];
+                               uint32_t (*ends)[2], size_t count) {
+    for (size_t e = 0; e < count; e++, out += width) {
+        const float *a = values + width * ends[e][0], *b = values + width * ends[e][1];
 #pragma GCC unroll 4
         for (size_t k = 0; k < width; k++)
             out[k] = a[k] * 0.5f + b[k] * 0.5f + 0.0f;
     }
 }
 
-static void midpoint_level(struct job *job, meshd_mesh *mesh) {
-    const meshd_mesh old = *mesh;
-    const struct edges edges = mesh_edges(job, mesh);
-    mesh_new_vertices(job, mesh, (size_t)old.vertex_count + edges.count, mesh_attributes(&old));
-    mesh_copy_vertices(mesh, 0, &old, 0, old.vertex_count);
+// Fills the new vertices of up to SURFACE_BLOCK edges.
+static void fill_middles(struct job *job, meshd_mesh *mesh, const meshd_mesh *old,
+                         const struct edges *edges, size_t first) {
+    size_t count = smaller(SURFACE_BLOCK, edges->count - first);
+    uint32_t ends[SURFACE_BLOCK][2];
+    for (size_t e = 0; e < count; e++) {
+        ends[e][0] = old->indices[edges->firsts[first + e]];
+        ends[e][1] = old->indices[next_corner(edges->firsts[first + e])];
+    }
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++) {
-        const float *values = old.attributes[a];
+        const float *values = old->attributes[a];
         if (!values)
             continue;
         size_t width = attribute_width(a);
-        float *out = mesh->attributes[a] + width * old.vertex_count;
+        float *out = mesh->attributes[a] + width * (old->vertex_count + first);
         if (width == 2)
-            halve_edges(out, values, 2, &edges);
+            halve_edges(out, values, 2, ends, count);
         else if (width == 3)
-            halve_edges(out, values, 3, &edges);
+            halve_edges(out, values, 3, ends, count);
         else if (width == 4)
-            halve_edges(out, values, 4, &edges);
+            halve_edges(out, values, 4, ends, count);
         else // ids are names, with nothing between them
-            for (size_t e = 0; e < edges.count; e++)
-                out[e] = fminf(values[edges.ends[e][0]], values[edges.ends[e][1]]);
+            for (size_t e = 0; e < count; e++)
+                out[e] = fminf(values[ends[e][0]], values[ends[e][1]]);
         if (a == MESHD_NORMAL)
-            job->kernels->surface->unit_vectors(out, edges.count);
+            job->kernels->surface->unit_vectors(out, count);
     }
-    quarter_triangles(job, mesh, &edges, old.vertex_count);
 }
 
-// How far a vertex moves to the mean of its ring: Loop, "Smooth subdivision surfaces based on
-// triangles".
-static double loop_weight(uint32_t neighbours) {
-    if (neighbours == 6 || !neighbours)
-        return 3 / 8.0;
+// Returns the new vertex on each old corner's edge. It uses up the edges.
+static const uint32_t *cut_at_middles(struct job *job, meshd_mesh *mesh, struct edges edges) {
+    const meshd_mesh old = *mesh;
+    mesh_new_vertices(job, mesh, (size_t)old.vertex_count + edges.count, mesh_attributes(&old));
+    mesh_copy_vertices(mesh, 0, &old, 0, old.vertex_count);
+    for (size_t first = 0; first < edges.count; first += SURFACE_BLOCK)
+        fill_middles(job, mesh, &old, &edges, first);
+    const uint32_t *middles = number_middles(&edges, &old);
+    quarter_triangles(job, mesh, middles);
+    return middles;
+}
+
+// How far a point moves to the mean of its ring: Loop, "Smooth subdivision surfaces based on
+// triangles". Two neighbours are those along a border.
+static float loop_weight(float neighbours) {
+    if (neighbours == 6)
+        return 3 / 8.0f;
+    if (neighbours <= 2)
+        return 1 / 4.0f;
     double root = 3 / 8.0 + on_circle(1.0 / neighbours).cos / 4;
-    return 5 / 8.0 - root * root;
+    return (float)(5 / 8.0 - root * root);
 }
 
-static void loop_level(struct job *job, meshd_mesh *skeleton, bool keep_borders) {
-    const meshd_mesh old = *skeleton;
-    const struct edges edges = mesh_edges(job, &old);
-    mesh_new_vertices(job, skeleton, (size_t)old.vertex_count + edges.count, WITH_POSITION);
-    const float *from = old.attributes[MESHD_POSITION];
-    float *to = skeleton->attributes[MESHD_POSITION], *middles = to + 3 * (size_t)old.vertex_count;
+static void move_old_vertices(struct job *job, meshd_mesh *mesh, const meshd_mesh *old,
+                              struct edges edges, bool keep_borders) {
     struct arena_mark scratch = arena_mark(job->arena);
-    const struct rings rings = mesh_rings(job, &old, &edges, keep_borders);
-    for (size_t v = 0; v < old.vertex_count; v++)
-        pull_to_ring(to, from, &rings, v,
-                     rings.on_border[v] ? 0.25
-                                        : loop_weight(rings.starts[v + 1] - rings.starts[v]));
-    job_poll(job);
-    // An inner edge's vertex lies a quarter of the way from its middle to the corners facing it.
-    vec3 *facing = NEW_ZEROED(job, vec3, edges.count);
-    for (size_t i = 0; i < old.index_count; i += 3) {
-#pragma GCC unroll 3
-        for (size_t k = 0; k < 3; k++) {
-            vec3 *sum = &facing[edges.of_corner[i + k]];
-            *sum = vec3_add(*sum, vec3_at(from, old.indices[i + (k + 2) % 3]));
-        }
-    }
-    for (size_t e = 0; e < edges.count; e++) {
-        vec3 ends = vec3_add(vec3_at(from, edges.ends[e][0]), vec3_at(from, edges.ends[e][1]));
-        vec3_put(middles, e,
-                 is_border(&rings, e) ? vec3_scale(ends, 0.5)
-                                      : vec3_add(vec3_scale(ends, 3 / 8.0),
-                                                 vec3_scale(facing[e], 0.25 / rings.edge_uses[e])));
+    const struct rings rings = rings_new(job, old, edges, keep_borders);
+    rings_pull(job, &rings, old);
+    for (uint32_t v = 0; v < old->vertex_count; v++) {
+        vec4 pull = rings.pulls[point_of(edges.points, v)];
+        vec4_put(mesh->attributes[MESHD_POSITION], v,
+                 pulled(vec4_at(old->attributes[MESHD_POSITION], v), pull, loop_weight(pull[3])));
     }
     arena_rewind(job->arena, scratch);
-    quarter_triangles(job, skeleton, &edges, old.vertex_count);
 }
 
-// Positions are subdivided on the skeleton, so that seams stay shut, and the rest on the mesh.
-static void subdivide_loop(struct job *job, meshd_mesh *mesh, const struct subdivide *subdivide) {
-    bool normals = mesh->attributes[MESHD_NORMAL];
-    if (normals) // joins the vertices of hard edges, but not those of back faces
-        mesh_soften(job, mesh);
-    else
-        mesh_join_equal(job, mesh);
-    meshd_mesh skeleton = mesh_skeleton(job, mesh);
-    mesh->attributes[MESHD_POSITION] = mesh->attributes[MESHD_NORMAL] = NULL;
-    for (size_t level = 0; level < subdivide->levels; level++) {
-        loop_level(job, &skeleton, subdivide->keep_borders);
-        midpoint_level(job, mesh);
+// An inner edge's vertices move a quarter of the way from its middle to the corners facing it.
+// Notes their point too, unless `points` is NULL.
+static void move_middles(meshd_mesh *mesh, const meshd_mesh *old, const struct edges edges,
+                         const uint32_t *middles, uint32_t *points) {
+    float *positions = mesh->attributes[MESHD_POSITION];
+    for (size_t e = 0; e < edges.count; e++) {
+        uint32_t first = edges.firsts[e], at = first;
+        vec4 middle = vec4_at(positions, middles[first]), pull = {0};
+        do {
+            uint32_t facing = old->indices[previous_corner(at)];
+            pull += vec4_at(old->attributes[MESHD_POSITION], facing) - middle + (vec4){0, 0, 0, 1};
+        } while ((at = edges.rings[at]) != first);
+        vec4 moved = pulled(middle, pull, is_border(&edges, first) ? 0 : 1 / 4.0f);
+        do {
+            vec4_put(positions, middles[at], moved);
+            if (points)
+                points[middles[at]] = middles[first];
+        } while ((at = edges.rings[at]) != first);
     }
-    const uint32_t *points = mesh_follow_skeleton(job, mesh, &skeleton);
-    if (normals) {
+}
+
+// Positions follow the edges between points, so that seams stay shut. Returns the new points.
+static const uint32_t *loop_level(struct job *job, meshd_mesh *mesh, const uint32_t *points,
+                                  bool keep_borders) {
+    const meshd_mesh old = *mesh;
+    const struct edges by_point = mesh_edges(job, mesh, points);
+    struct edges by_vertex = points ? mesh_edges(job, mesh, NULL) : by_point;
+    if (!points)
+        by_vertex.rings = job_copy(job, by_point.rings, old.index_count, sizeof(uint32_t));
+    const uint32_t *middles = cut_at_middles(job, mesh, by_vertex);
+    uint32_t *new_points = NULL;
+    if (points)
+        new_points = memcpy(NEW(job, uint32_t, mesh->vertex_count), points,
+                            old.vertex_count * sizeof *points);
+    move_old_vertices(job, mesh, &old, by_point, keep_borders);
+    move_middles(mesh, &old, by_point, middles, new_points);
+    return new_points;
+}
+
+static void subdivide_loop(struct job *job, meshd_mesh *mesh, const struct subdivide *subdivide) {
+    bool has_normals = mesh->attributes[MESHD_NORMAL];
+    const uint32_t *points = mesh_points(job, mesh), vertex_count = mesh->vertex_count;
+    if (points) // joins the vertices of hard edges, but not those of back faces
+        mesh_soften(job, mesh, points);
+    else
+        mesh_drop_unused(job, mesh);
+    if (points && mesh->vertex_count != vertex_count)
+        points = mesh_points(job, mesh);
+    mesh->attributes[MESHD_NORMAL] = NULL;
+    for (size_t level = 0; level < subdivide->levels; level++)
+        points = loop_level(job, mesh, points, subdivide->keep_borders);
+    if (has_normals) {
         mesh->attributes[MESHD_NORMAL] = NEW(job, float, 3 * (size_t)mesh->vertex_count);
         mesh_smooth_normals_at(job, mesh, points);
     }
     drop_outlines(mesh);
 }
 
+static void subdivide_mesh(struct job *job, meshd_mesh *mesh, const void *params) {
+    const struct subdivide *subdivide = params;
+    if (subdivide->method == LOOP && subdivide->levels)
+        subdivide_loop(job, mesh, subdivide);
+    for (size_t level = 0; subdivide->method == MIDPOINT && level < subdivide->levels; level++)
+        cut_at_middles(job, mesh, mesh_edges(job, mesh, NULL));
+}
+
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     (void)attributes;
-    const struct subdivide *subdivide = params;
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        if (subdivide->method == LOOP && subdivide->levels)
-            subdivide_loop(job, mesh, subdivide);
-        for (size_t level = 0; subdivide->method == MIDPOINT && level < subdivide->levels; level++)
-            midpoint_level(job, mesh);
-    }
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, subdivide_mesh, params);
 }
 
 const struct descriptor subdivide_modifier = {

@@ -39,35 +39,41 @@ static void estimate(const void *params, struct cost *cost) {
         cost->vertices = 3 * cost->triangles;
 }
 
-static void scale_and_offset(struct job *job, meshd_mesh *mesh, const struct uv *uv) {
-    float *uvs = mesh->attributes[MESHD_UV];
-    bool finite = true;
-    for (size_t i = 0; i < 2 * (size_t)mesh->vertex_count; i++) {
-        uvs[i] = uvs[i] * uv->scale[i % 2] + uv->offset[i % 2] + 0.0f;
-        finite &= isfinite(uvs[i]) != 0;
-    }
-    if (!finite)
+struct casting {
+    const struct uv *uv;
+    struct projector projector;
+};
+
+static void drop_uvs(struct job *job, meshd_mesh *mesh, const void *data) {
+    (void)data;
+    mesh->attributes[MESHD_UV] = NULL;
+    mesh_join_equal(job, mesh);
+}
+
+static void cast_uvs(struct job *job, meshd_mesh *mesh, const void *data) {
+    static void (*const PROJECT[])(struct job *, meshd_mesh *, const struct projector *) = {
+        project_box, project_planar, project_cylinder, project_sphere};
+    const struct casting *casting = data;
+    const struct uv *uv = casting->uv;
+    PROJECT[uv->projection](job, mesh, &casting->projector);
+    if (!job->kernels->surface->scale_uvs(mesh->attributes[MESHD_UV], mesh->vertex_count, uv->scale,
+                                          uv->offset))
         job_refuse(job, "tile_size", "takes the UVs past the range of float32; use a larger one");
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
-    static void (*const PROJECT[])(struct job *, meshd_mesh *, const struct projector *) = {
-        project_box, project_planar, project_cylinder, project_sphere};
     const struct uv *uv = params;
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        mesh->attributes[MESHD_UV] = NULL;
-        (attributes & WITH_UV ? mesh_join_equal : mesh_drop_unused)(job, mesh);
-    }
+    // Unused vertices go in any case, so that the bounds do not depend on the attributes.
+    for (size_t m = 0; !(attributes & WITH_UV) && m < result->mesh_count; m++)
+        mesh_drop_unused(job, &result->meshes[m]);
     if (!(attributes & WITH_UV))
         return;
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, drop_uvs, NULL);
     struct projector projector = {extent_of(job, result->meshes, result->mesh_count), uv->axis,
                                   uv->tile_size, uv->caps};
     if (uv->axis == AXIS_AUTO)
         projector.axis = thinnest_axis(&projector.extent);
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        PROJECT[uv->projection](job, mesh, &projector);
-        scale_and_offset(job, mesh, uv);
-    }
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, cast_uvs, &(struct casting){uv, projector});
 }
 
 const struct descriptor uv_modifier = {

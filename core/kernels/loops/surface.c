@@ -1,136 +1,66 @@
 #include "core/kernels/surface.h"
+#include "core/base/turns.h"
 
-// One coordinate of a block of vectors. Apart, the axes can be chosen without a shuffle.
-typedef double strip[SURFACE_BLOCK];
+// The values at each corner of a block's triangles, side by side so that loops over them vectorise.
+typedef float corner_values[3][3 * SURFACE_BLOCK];
 
-// A stretch of nothing leaves no normal, so normals are those of a stretch this small.
-#define LEAST_STRETCH 1e-9
-
-// How far along the change a height is, 0 to 1. Rounding must not keep the far end from 1.
-static inline double progress(double fraction) {
-    return fraction > 1 - 1e-12 ? 1 : fraction > 0 ? fraction : 0;
-}
-
-// 1 where the change is under way, its ends included, and 0 before and after.
-static inline double under_way(double fraction) {
-    return fabs(fraction - 0.5) < 0.5 + 1e-6 ? 1 : 0;
-}
-
-// Normals go through the cofactors of the Jacobian, which keeps them on the side of the winding.
-static void bend(strip *restrict p, strip *restrict n, size_t count, struct deformation how) {
-    double curvature = how.turns * TAU / how.length, radius = 1 / curvature;
-    double per_length = 1 / how.length;
-    for (size_t i = 0; i < count; i++) {
-        double side = p[0][i], fraction = p[2][i] * per_length, t = progress(fraction);
-        double beyond = fabs(fraction - t) < 1e-12 ? 0 : (fraction - t) * how.length;
-        // Half angles keep a gentle bend accurate.
-        struct circle_point half = on_circle(how.turns * t / 2);
-        double versine = 2 * half.sin * half.sin, cos = 1 - versine, sin = 2 * half.sin * half.cos;
-        p[0][i] = radius * versine + side * cos + beyond * sin;
-        p[2][i] = (radius - side) * sin + beyond * cos;
-        double stretch = 1 - curvature * side * under_way(fraction);
-        stretch = fabs(stretch) < LEAST_STRETCH ? LEAST_STRETCH : stretch;
-        double across = n[0][i] * stretch, along = n[2][i];
-        n[0][i] = across * cos + along * sin;
-        n[1][i] *= stretch;
-        n[2][i] = along * cos - across * sin;
-    }
-}
-
-static void twist(strip *restrict p, strip *restrict n, size_t count, struct deformation how) {
-    double rate = how.turns * TAU / how.length, per_length = 1 / how.length;
-    for (size_t i = 0; i < count; i++) {
-        double u = p[0][i], v = p[1][i], nu = n[0][i], nv = n[1][i];
-        double fraction = p[2][i] * per_length;
-        struct circle_point turn = on_circle(how.turns * progress(fraction));
-        p[0][i] = u * turn.cos - v * turn.sin;
-        p[1][i] = u * turn.sin + v * turn.cos;
-        n[0][i] = nu * turn.cos - nv * turn.sin;
-        n[1][i] = nu * turn.sin + nv * turn.cos;
-        n[2][i] += rate * under_way(fraction) * (v * nu - u * nv);
-    }
-}
-
-static void taper(strip *restrict p, strip *restrict n, size_t count, struct deformation how) {
-    double per_length = 1 / how.length;
-    double rate_u = (how.scales[1][0] - how.scales[0][0]) * per_length;
-    double rate_v = (how.scales[1][1] - how.scales[0][1]) * per_length;
-    for (size_t i = 0; i < count; i++) {
-        double u = p[0][i], v = p[1][i], fraction = p[2][i] * per_length, t = progress(fraction);
-        double su = how.scales[0][0] * (1 - t) + how.scales[1][0] * t;
-        double sv = how.scales[0][1] * (1 - t) + how.scales[1][1] * t;
-        p[0][i] = u * su;
-        p[1][i] = v * sv;
-        su = su < LEAST_STRETCH ? LEAST_STRETCH : su;
-        sv = sv < LEAST_STRETCH ? LEAST_STRETCH : sv;
-        double nu = n[0][i] * sv, nv = n[1][i] * su;
-        n[0][i] = nu;
-        n[1][i] = nv;
-        n[2][i] = n[2][i] * su * sv - under_way(fraction) * (rate_u * u * nu + rate_v * v * nv);
-    }
-}
-
-static void unpack(double *restrict x, double *restrict y, double *restrict z,
-                   const float *restrict vectors, size_t count, vec3 shift) {
-    for (size_t i = 0; i < count; i++) {
-        vec3 v = vec3_add(vec3_at(vectors, i), shift);
-        x[i] = v.x, y[i] = v.y, z[i] = v.z;
-    }
-}
-
-static void pack(float *restrict vectors, const double *x, const double *y, const double *z,
-                 size_t count, vec3 shift) {
-    for (size_t i = 0; i < count; i++)
-        vec3_put(vectors, i, vec3_add((vec3){x[i], y[i], z[i]}, shift));
-}
-
-static void unit_strips(strip *n, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        vec3 v = vec3_unit((vec3){n[0][i], n[1][i], n[2][i]});
-        n[0][i] = v.x, n[1][i] = v.y, n[2][i] = v.z;
-    }
-}
-
-static void deform(float *positions, float *normals, size_t count, const struct deformation *how) {
-    strip p[3] = {0}, n[3] = {0};
-    size_t at[3];
-    for (size_t k = 0; k < 3; k++)
-        at[how->axes[k]] = k;
-    const double *in = how->into_frame, *out = how->out_of_frame;
-    for (size_t first = 0; first < count; first += SURFACE_BLOCK) {
-        size_t size = count - first < SURFACE_BLOCK ? count - first : SURFACE_BLOCK;
-        unpack(p[at[0]], p[at[1]], p[at[2]], positions + 3 * first, size,
-               (vec3){in[0], in[1], in[2]});
-        if (normals)
-            unpack(n[at[0]], n[at[1]], n[at[2]], normals + 3 * first, size, (vec3){0});
-        (how->kind == DEFORM_BEND    ? bend
-         : how->kind == DEFORM_TWIST ? twist
-                                     : taper)(p, n, size, *how);
-        pack(positions + 3 * first, p[at[0]], p[at[1]], p[at[2]], size,
-             (vec3){out[0], out[1], out[2]});
-        if (normals) {
-            unit_strips(n, size);
-            pack(normals + 3 * first, n[at[0]], n[at[1]], n[at[2]], size, (vec3){0});
-        }
-    }
-}
-
-static void faces(struct face_block *restrict out, const float *restrict positions,
-                  const uint32_t *restrict indices, size_t count) {
-    float corners[3][3 * SURFACE_BLOCK];
-    for (size_t i = 0; i < count; i++)
+static inline void gather(corner_values out, const float *restrict values, size_t width,
+                          struct triangle_block block) {
+    for (size_t i = 0; i < block.count; i++)
         for (size_t k = 0; k < 3; k++)
-            __builtin_memcpy(&corners[k][3 * i], positions + 3 * (size_t)indices[3 * i + k],
-                             sizeof(float[3]));
+            memcpy(&out[k][width * i], values + width * block.indices[3 * i + k],
+                   width * sizeof *values);
+}
+
+static inline vec3 edge_to(corner_values corners, size_t corner, size_t triangle) {
+    return vec3_sub(vec3_at(corners[corner], triangle), vec3_at(corners[0], triangle));
+}
+
+static void face_normals(float *restrict normals, struct triangle_block block) {
+    corner_values corners;
+    gather(corners, block.positions, 3, block);
+    for (size_t i = 0; i < block.count; i++)
+        vec3_put(normals, i, vec3_unit(vec3_cross(edge_to(corners, 1, i), edge_to(corners, 2, i))));
+}
+
+// The margin keeps rounding from sending the halves of a slope of 45 degrees to different sides.
+static void nearest_sides(uint8_t *restrict sides, const float *restrict normals, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        vec3 a = vec3_at(corners[0], i);
-        struct face face =
-            face_between(vec3_sub(vec3_at(corners[1], i), a), vec3_sub(vec3_at(corners[2], i), a));
-        for (size_t k = 0; k < 3; k++) {
-            out->normals[k][i] = face.normal[k];
-            out->angles[k][i] = face.angles[k];
-        }
+        float x = normals[3 * i], y = normals[3 * i + 1], z = normals[3 * i + 2];
+        float level = fabsf(x) > 1.0001f * fabsf(z) ? x : z;
+        int32_t side = fabsf(x) > 1.0001f * fabsf(z) ? 1 : 5;
+        float most = fabsf(y) > 1.0001f * fabsf(level) ? y : level;
+        side = fabsf(y) > 1.0001f * fabsf(level) ? 3 : side;
+        sides[i] = (uint8_t)(side + (most < 0));
     }
+}
+
+static void add_normals(vec4 *sums, const uint32_t *groups, struct triangle_block block) {
+    corner_values corners;
+    gather(corners, block.positions, 3, block);
+    float normals[4 * SURFACE_BLOCK], angles[3][SURFACE_BLOCK];
+    for (size_t i = 0; i < block.count; i++) {
+        vec3 ab = edge_to(corners, 1, i), ac = edge_to(corners, 2, i), normal = vec3_cross(ab, ac);
+        double length = vec3_length(normal), dot = vec3_dot(ab, ac);
+        double scale = length > 0 ? 1 / length : 0;
+        vec3_put(normals + 4 * i, 0, vec3_scale(normal, scale));
+        normals[4 * i + 3] = 0;
+        float at_a = turns_of((float)(dot * scale), 1);
+        float at_b = turns_of((float)((vec3_dot(ab, ab) - dot) * scale), 1);
+        float at_c = 0.5f - at_a - at_b; // rounding may leave nothing of a needle's tip
+        angles[0][i] = at_a, angles[1][i] = at_b, angles[2][i] = at_c > 1e-8f ? at_c : 1e-8f;
+    }
+    for (size_t i = 0; i < block.count; i++) {
+        vec4 normal = *(const vec4 *)(normals + 4 * i);
+        for (size_t k = 0; k < 3; k++)
+            sums[groups[3 * i + k]] += normal * angles[k][i];
+    }
+}
+
+static void unit_sums(float *restrict vectors, const vec4 *sums, size_t count) {
+    const float *restrict lanes = (const float *)sums;
+    for (size_t i = 0; i < count; i++)
+        vec3_put(vectors, i, vec3_unit(vec3_at(lanes + 4 * i, 0)));
 }
 
 static void unit_vectors(float *vectors, size_t count) {
@@ -138,16 +68,65 @@ static void unit_vectors(float *vectors, size_t count) {
         vec3_put(vectors, i, vec3_unit(vec3_at(vectors, i)));
 }
 
+static void face_tangents(vec4 *tangents, const float *uvs, struct triangle_block block) {
+    corner_values corners, uv;
+    gather(corners, block.positions, 3, block);
+    gather(uv, uvs, 2, block);
+    float *restrict out = (float *)tangents;
+    for (size_t i = 0; i < block.count; i++) {
+        double u = uv[0][2 * i], du1 = uv[1][2 * i] - u, du2 = uv[2][2 * i] - u;
+        double v = uv[0][2 * i + 1], dv1 = uv[1][2 * i + 1] - v, dv2 = uv[2][2 * i + 1] - v;
+        double area = du1 * dv2 - du2 * dv1; // v runs down, so an upright picture's is negative
+        vec3 along = vec3_sub(vec3_scale(edge_to(corners, 1, i), dv2),
+                              vec3_scale(edge_to(corners, 2, i), dv1));
+        double length = vec3_length(along), sign = area < 0 ? -1 : area > 0 ? 1 : 0;
+        vec3_put(out + 4 * i, 0, vec3_scale(along, length > 0 ? sign / length : 0));
+        out[4 * i + 3] = (float)(sign < 0 ? PICTURE_UPRIGHT : sign * PICTURE_MIRRORED);
+    }
+}
+
+static void settle_tangents(float *restrict tangents, const float *restrict normals, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        vec3 normal = vec3_at(normals, i), sum = vec3_at(tangents + 4 * i, 0);
+        vec3 tangent = vec3_sub(sum, vec3_scale(normal, vec3_dot(normal, sum)));
+        // Where the UVs say nothing, any direction will do.
+        double unsaid = vec3_dot(tangent, tangent) < 1e-6 ? 1 : 0;
+        double x = fabs(normal.x) < 0.7 ? unsaid : 0;
+        vec3 any = {x, 0, unsaid - x};
+        tangent = vec3_add(tangent, vec3_sub(any, vec3_scale(normal, vec3_dot(normal, any))));
+        vec3_put(tangents + 4 * i, 0, vec3_unit(tangent));
+        tangents[4 * i + 3] = tangents[4 * i + 3] == PICTURE_MIRRORED ? -1.0f : 1.0f;
+    }
+}
+
 static void project(float *restrict uvs, const float *restrict points, size_t count,
                     const struct ramp ramps[2]) {
+    const struct ramp own[2] = {ramps[0], ramps[1]};
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < 2; k++)
-            uvs[2 * i + k] = ramp_at(&ramps[k], vec3_at(points, i));
+            uvs[2 * i + k] = ramp_at(&own[k], points + 3 * i);
+}
+
+static bool scale_uvs(float *restrict uvs, size_t count, const float scale[2],
+                      const float offset[2]) {
+    int finite = 1;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < 2; k++) {
+            float value = uvs[2 * i + k] = uvs[2 * i + k] * scale[k] + offset[k] + 0.0f;
+            finite &= fabsf(value) < INFINITY;
+        }
+    }
+    return finite;
 }
 
 KERNEL_TABLE(surface_kernels) = {
-    .deform = deform,
-    .faces = faces,
+    .face_normals = face_normals,
+    .nearest_sides = nearest_sides,
+    .add_normals = add_normals,
+    .unit_sums = unit_sums,
     .unit_vectors = unit_vectors,
+    .face_tangents = face_tangents,
+    .settle_tangents = settle_tangents,
     .project = project,
+    .scale_uvs = scale_uvs,
 };

@@ -1,0 +1,36 @@
+// Three floats and a spare lane, for the loops that reach vertices one by one through indices.
+#ifndef CORE_KERNELS_VEC4_H
+#define CORE_KERNELS_VEC4_H
+
+#include <stddef.h>
+#include <string.h>
+
+// Unaligned, and free to alias plain arrays.
+typedef float vec4 __attribute__((vector_size(16), aligned(4), may_alias));
+
+// From an array of x y z. The spare lane is 0.
+static inline vec4 vec4_at(const float *array, size_t index) {
+    return (vec4){array[3 * index], array[3 * index + 1], array[3 * index + 2], 0};
+}
+
+// Adding zero turns -0 into 0, so that equal points have equal bits.
+static inline void vec4_put(float *array, size_t index, vec4 v) {
+    v += 0.0f;
+    memcpy(array + 3 * index, &v, sizeof(float[3]));
+}
+
+// As y z x.
+static inline vec4 vec4_rolled(vec4 v) {
+    return __builtin_shufflevector(v, v, 1, 2, 0, 3);
+}
+
+static inline float vec4_dot(vec4 a, vec4 b) {
+    vec4 products = a * b;
+    return products[0] + products[1] + products[2];
+}
+
+static inline vec4 vec4_cross(vec4 a, vec4 b) {
+    return vec4_rolled(a * vec4_rolled(b) - vec4_rolled(a) * b);
+}
+
+#endif

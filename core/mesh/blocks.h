@@ -1,0 +1,17 @@
+// A mesh's triangles in the blocks that the surface kernels take.
+#ifndef CORE_MESH_BLOCKS_H
+#define CORE_MESH_BLOCKS_H
+
+#include "core/kernels/surface.h"
+#include "core/mesh/mesh.h"
+
+// The block from triangle `first` on, a multiple of SURFACE_BLOCK. It polls now and then.
+static inline struct triangle_block block_at(struct job *job, const meshd_mesh *mesh,
+                                             size_t first) {
+    if (first % (1 << 16) == 0)
+        job_poll(job);
+    return (struct triangle_block){mesh->attributes[MESHD_POSITION], mesh->indices + 3 * first,
+                                   smaller(SURFACE_BLOCK, mesh->index_count / 3 - first)};
+}
+
+#endif
