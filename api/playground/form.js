@@ -62,7 +62,7 @@ export function fieldsFor(schema, values, change, parent = []) {
     control.setAttribute('aria-describedby', `${id}:help ${id}:problem`);
     return element('div', { className: 'field' }, element('label', { htmlFor: id }, name), control,
       element('small', { id: `${id}:help` }, property.description),
-        element('p', { id: `${id}:problem`, className: 'problem', role: 'alert' }));
+      element('p', { id: `${id}:problem`, className: 'problem', role: 'alert' }));
   });
 }
 

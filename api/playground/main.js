@@ -31,13 +31,19 @@ function fail(error) {
 
 /** @param {import('../clients/js/index.js').Result} result @param {string[]} [dropped] */
 function show(result, dropped) {
-  const group = toObject(result), named = new Map(result.meshes.map((mesh) => [mesh.name, mesh]));
+  // Names need not differ, but each geometry keeps its mesh's own arrays.
+  const group = toObject(result), byIndices = new Map(result.meshes.map((mesh) => [mesh.indices, mesh]));
   for (const object of viewer.meshes(group)) {
-    const { outlines, pieces } = named.get(object.name) ?? {};
+    const { outlines, pieces } = byIndices.get(/** @type {any} */ (object.geometry.index).array) ?? {};
     Object.assign(object.userData, { outlines, pieces });
   }
   viewer.show(group, dropped);
-  const shown = viewer.meshes().map(({ geometry }) => geometry), { bytes, cache, timings } = result.reply;
+  showFigures(result.reply);
+}
+
+/** @param {import('../clients/js/index.js').Reply} reply */
+function showFigures({ bytes, cache, timings }) {
+  const shown = viewer.meshes().map(({ geometry }) => geometry);
   const total = (/** @type {(geometry: BufferGeometry) => number} */ count) =>
     shown.reduce((sum, geometry) => sum + count(geometry), 0).toLocaleString('en');
   byId('figures').textContent = [
@@ -49,11 +55,15 @@ function show(result, dropped) {
 
 /** @param {string[]} views Those of `form` and `json` to rewrite: not the one that is being typed in. */
 function describe(views) {
-  const type = typeOf(spec), link = linkTo(spec);
+  const link = linkTo(spec);
   history.replaceState(null, '', link.length < LONGEST_LINK ? link : location.pathname);
   if (views.includes('json')) byId('json').value = `{\n${Object.entries(spec).map(([name, value]) =>
     `  ${JSON.stringify(name)}: ${JSON.stringify(value)}`).join(',\n')}\n}`;
-  if (!views.includes('form')) return;
+  if (views.includes('form')) showForm();
+}
+
+function showForm() {
+  const type = typeOf(spec);
   byId('name').textContent = type?.name ?? '';
   byId('summary').textContent = type?.summary ?? '';
   byId('form').replaceChildren(...type ? fieldsFor(type.schema, spec, change) : []);
@@ -133,15 +143,23 @@ async function start() {
   byId('gallery').replaceChildren(...types.map(({ name, examples }) =>
     element('button', { onclick: () => open(examples[0]) }, element('canvas', { width: 120, height: 90 }), name)));
   const example = typeOf({ type: FIRST_TYPE })?.examples[0];
-  await (async () => open(specInLink() ?? example))().catch(async (error) => {
+  try {
+    await open(specInLink() ?? example);
+  } catch (error) {
     await open(example);
-    fail(new Error(`The link holds no spec: ${error.message}`));
-  });
+    fail(new Error(`The link holds no spec: ${/** @type {Error} */ (error).message}`));
+  }
   await drawGallery();
 }
 
 /** @type {(target: EventTarget, name: string, act: (event: any) => unknown) => void} */
-const on = (target, name, act) => target.addEventListener(name, (event) => (async () => act(event))().catch(fail));
+const on = (target, name, act) => target.addEventListener(name, async (event) => {
+  try {
+    await act(event);
+  } catch (error) {
+    fail(error);
+  }
+});
 
 for (const name of Object.keys(viewer.switches)) on(byId(name), 'change', () => viewer.switch({ [name]: byId(name).checked }));
 on(byId('form'), 'submit', (event) => event.preventDefault());

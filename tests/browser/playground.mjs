@@ -118,6 +118,12 @@ test('digging works by click and by keyboard', async (t) => {
   await page.getByLabel('Colliders', { exact: true }).click();
 });
 
+test("colliders are drawn on their own mesh, whatever the others' names", async (t) => {
+  const parts = [{ type: 'dig', rows: ['#.', '##'], name: 'a' }, { type: 'box', translate: [4, 0, 0], name: 'a' }];
+  const page = await visit(t, { type: 'scene', parts });
+  await assertRedraws(page, () => page.getByLabel('Colliders', { exact: true }).click());
+});
+
 test('flying down to a planet brings finer patches', async (t) => {
   const page = await visit(t, { type: 'planet', sea: true, pixel_error: 12, noise: { octaves: 9 } });
   const meshes = async () => Number(/([\d,]+) meshes/.exec(await page.locator('#figures').textContent())[1].replace(',', ''));

@@ -112,6 +112,34 @@ static class ClientTests
             await Throws<FormatException>(() => Task.FromResult(Spec.Parse(text)), "JSON");
     }
 
+    public static async Task SendsBulkDataAsListsWouldBe()
+    {
+        float[] positions = { 0, 0, 0.1f, 1, 0, 0, 0, 1, 0 };
+        int[] indices = { 2, 0, 1 };
+        Func<object, object, Task<byte[]>> meshOf = (p, i) => client.GetFileAsync(new Spec("mesh") { ["positions"] = p, ["indices"] = i });
+        byte[] listed = await meshOf(positions.ToList(), indices.ToList());
+        Expect(listed.SequenceEqual(await meshOf(positions, indices)), "the same mesh from flat arrays");
+        float[][] points = Enumerable.Range(0, 3).Select(i => positions.Skip(3 * i).Take(3).ToArray()).ToArray();
+        Expect(listed.SequenceEqual(await meshOf(points, new[] { indices })), "the same mesh from nested arrays");
+    }
+
+    public static async Task ReusesRecycledArrays()
+    {
+        foreach (Target target in new[] { Target.Unity, Target.Godot })
+        {
+            client.Target = target;
+            var wanted = new Spec("plane") { ["segments"] = 99 };
+            string expected = Json.Write((await client.GetAsync(wanted)).Meshes);
+            Result spent = await client.GetAsync(new Spec("terrain") { ["segments"] = 99 });
+            float[] given = spent.Meshes[0].Uvs.Values;
+            spent.Recycle();
+            spent.Recycle();
+            Result first = await client.GetAsync(wanted), second = await client.GetAsync(wanted);
+            Expect(first.Meshes[0].Uvs.Values == given && second.Meshes[0].Uvs.Values != given, "an array to be reused once");
+            Expect(Json.Write(first.Meshes) == expected, "nothing to be left of its old values");
+        }
+    }
+
     public static async Task RefusesDamagedFiles()
     {
         var random = new Random(1);
@@ -167,6 +195,7 @@ static class ClientTests
         Expect((await new Client(url + "/busy-once").GetAsync(Box)).Meshes[0].VertexCount == 24, "a box");
         foreach (string path in new[] { "/busy", "/busy-for-long" })
             await Throws<MeshdException>(() => new Client(url + path) { Retries = 2 }.GetAsync(Box), "The queue is full.");
+        await Throws<HttpRequestException>(() => new Client(url + "/breaks").GetAsync(Box), "Cannot reach meshd");
         await Throws<MeshdException>(() => new Client(url + "/proxy").GetAsync(Box), "HTTP 502 <h1>Bad Gateway");
     }
 
@@ -195,6 +224,7 @@ static class ClientTests
     public static async Task KeepsMapsUpToDate()
     {
         var spec = new Spec("dig") { ["size"] = new[] { 48, 32 }, ["chunk_size"] = 8, ["style"] = "smooth" };
+        spec["cells"] = Enumerable.Range(0, 48 * 32).Select(i => (byte)(i < 1000 ? 1 : i % 3)).ToArray();
         var map = new DigMap(client, spec);
         await map.UpdateAsync();
         await map.UpdateAsync(new Spec("cell") { ["at"] = new[] { 3, 3 } });

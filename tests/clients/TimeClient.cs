@@ -1,5 +1,5 @@
 // Prints the median milliseconds of one step on each file:
-//   TimeClient.exe MS inflate|decode BIN_FILE...
+//   TimeClient.exe MS inflate|decode|recycle BIN_FILE...
 //   TimeClient.exe MS request URL SPEC_FILE...
 using System;
 using System.Collections.Generic;
@@ -28,6 +28,7 @@ static class TimeClient
         }
         byte[] file = File.ReadAllBytes(path);
         if (name == "decode") return () => BinReader.Read(file);
+        if (name == "recycle") return () => BinReader.Read(file).Recycle();
         return () => Inflate(file);
     }
 

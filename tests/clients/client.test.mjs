@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { PNG } from 'pngjs';
-import { Client, MeshdError } from '../../api/clients/js/index.js';
+import { Client, MeshdError, stringifySpec } from '../../api/clients/js/index.js';
 import { Client as NodeClient } from '../../api/clients/js/node.js';
 import { assertClose } from '../support/assertions.mjs';
 import { startDaemon } from '../support/daemon.mjs';
@@ -59,8 +59,17 @@ test('typed arrays and bytes mean what plain lists do', async () => {
   const rows = { type: 'dig', rows: ['#.'] };
   await same({ type: 'dig', size: [2, 1], cells: Uint8Array.of(9, 1, 0).subarray(1) }, rows);
   const png = PNG.sync.write({ width: 2, height: 1, data: Buffer.of(0, 0, 0, 255, 0, 0, 0, 0) });
-  for (const image of [png, new Uint8Array(png).buffer]) await same({ type: 'dig', image }, rows);
+  for (const image of [png, new Uint8Array(png).buffer, new DataView(new Uint8Array(png).buffer)]) {
+    await same({ type: 'dig', image }, rows);
+  }
   await assert.rejects(client.mesh({ type: 'box', size: NaN }), /"size" is NaN/);
+});
+
+test("base64 is the same without Node's Buffer", (t) => {
+  const cells = Uint8Array.from(range(10001), (i) => i * 7).subarray(1), { Buffer } = globalThis;
+  t.after(() => Object.assign(globalThis, { Buffer }));
+  globalThis.Buffer = undefined;
+  assert.equal(stringifySpec(cells), `"${Buffer.from(cells).toString('base64')}"`);
 });
 
 test("a refusal has the server's text and the field", async () => {

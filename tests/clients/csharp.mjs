@@ -27,7 +27,10 @@ test('each compression gives what the json format holds', async () => {
   await run('ReadsWhatJsonHolds', daemon.url, JSON.stringify(specs));
 });
 
-for (const name of ['WritesSpecs', 'RefusesDamagedFiles', 'ShowsRefusals', 'KeepsMapsUpToDate', 'KeepsPlanetsUpToDate']) {
+for (const name of [
+  'WritesSpecs', 'SendsBulkDataAsListsWouldBe', 'ReusesRecycledArrays', 'RefusesDamagedFiles', 'ShowsRefusals', 'KeepsMapsUpToDate',
+  'KeepsPlanetsUpToDate',
+]) {
   test(name, () => run(name, daemon.url));
 }
 

@@ -18,6 +18,7 @@ export async function startStandIn(daemon) {
     server.emit(name, call);
     if (name === 'silent') return;
     if (name === 'stalls') return reply.writeHead(200, { 'Content-Length': 100 }).write('MSHD');
+    if (name === 'breaks') return reply.writeHead(200, { 'Content-Length': 100 }).write('MSHD', () => reply.destroy());
     if (name === 'proxy') return reply.writeHead(502).end('<h1>Bad Gateway</h1>');
     if (name === 'busy') return busyFor(0);
     if (name === 'busy-for-long') return busyFor(new Date(Date.now() + 3600e3).toUTCString());

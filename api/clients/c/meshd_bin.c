@@ -103,10 +103,11 @@ static void add_predictions(uint32_t *v, size_t i, uint64_t a, uint64_t b) {
     size_t end = i + BLOCK;
     if (!a)
         return;
-    if (i < a + b || (b && b < BLOCK)) {
+    if (i < a + b || (b && b < BLOCK)) { // it reaches before the channel, or into itself
+        for (; i < end && i < a + b; i++)
+            v[i] += (i < a ? 0 : v[i - a]) + (i < b || !b ? 0 : v[i - b]);
         for (; i < end; i++)
-            v[i] += (i < a ? 0 : v[i - a]) + (i < b || !b ? 0 : v[i - b]) -
-                    (i < a + b || !b ? 0 : v[i - a - b]);
+            v[i] += v[i - a] + (b ? v[i - b] - v[i - a - b] : 0);
         return;
     }
     if (b)

@@ -55,6 +55,8 @@ export class MeshdError extends Error {
 
 /** @param {ArrayBufferView} view */
 function base64({ buffer, byteOffset, byteLength }) {
+  const { Buffer } = /** @type {any} */ (globalThis); // Node's is many times faster
+  if (Buffer) return Buffer.from(buffer, byteOffset, byteLength).toString('base64');
   const bytes = new Uint8Array(buffer, byteOffset, byteLength);
   let text = '';
   for (let at = 0; at < byteLength; at += 4096) text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096));
@@ -69,6 +71,7 @@ export const stringifySpec = (specs) => JSON.stringify(specs, /** @this {any} */
   const given = this[name]; // before a Buffer's toJSON
   if (given instanceof ArrayBuffer) return base64(new Uint8Array(given));
   if (!ArrayBuffer.isView(given)) return value;
+  if (given instanceof DataView) return base64(given);
   const numbers = /** @type {Uint8Array} */ (given), Bulk = BULK_TYPES[name];
   if (Bulk) return base64(new Bulk(numbers));
   return given instanceof Uint8Array || given instanceof Uint8ClampedArray ? base64(given) : Array.from(numbers);

@@ -5,10 +5,13 @@ const TARGETS = ['gltf', 'three', 'unity', 'godot', 'babylon', 'unreal'];
 const ATTRIBUTES = /** @type {const} */ ([ // name, bit, components
   ['positions', 1, 3], ['normals', 2, 3], ['tangents', 8, 4], ['colors', 16, 4], ['uvs', 4, 2], ['ids', 32, 1],
 ]);
-const SPAN = 4096, BLOCK = 64;
+const SPAN = 4096, BLOCK = 64, PLANES = 4;
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** @typedef {Partial<Record<typeof ATTRIBUTES[number][0], Float32Array>>} Attributes */
+/**
+ * @typedef {Partial<Record<typeof ATTRIBUTES[number][0], Float32Array>>} Attributes
+ * @typedef {{vertexCount: number, stride: number, interleaved: Float32Array | undefined} & Attributes} Vertices
+ */
 
 const refusal = (/** @type {string} */ fault) => new Error(`Cannot read this meshd file: ${fault}`);
 /** @type {(condition: unknown, fault: string) => asserts condition} */
@@ -18,108 +21,156 @@ const attempt = async (read, part) => { try { return await read(); } catch (erro
 
 class Reader {
   at = 0;
+  /** One channel's values. All channels share it, as fresh memory costs more than decoding. */
+  scratch = new Int32Array(0);
+
   /** @param {Uint8Array} bytes */
-  constructor(bytes) { this.bytes = bytes.byteOffset % 4 ? new Uint8Array(bytes) : bytes; }
+  constructor(bytes) {
+    const { buffer, byteOffset, length } = bytes.byteOffset % 4 ? new Uint8Array(bytes) : bytes;
+    this.bytes = new Int8Array(/** @type {ArrayBuffer} */ (buffer), byteOffset, length);
+    this.view = new DataView(buffer, byteOffset, length);
+  }
+  /** Skips `size` bytes and their padding, and returns where they start. @param {number} size */
+  take(size) {
+    const start = this.at;
+    check(size + (-size & 3) <= this.bytes.length - start, 'it is cut short');
+    this.at += size + (-size & 3);
+    return start;
+  }
   /**
-   * A view of the next `count` values; skips their padding.
+   * A view of the next `count` values.
    * @template T
    * @param {{new(buffer: ArrayBuffer, offset: number, count: number): T, BYTES_PER_ELEMENT: number}} Type
    * @param {number} count
    */
-  array(Type, count) {
-    const start = this.bytes.byteOffset + this.at;
-    this.at += Math.ceil(count * Type.BYTES_PER_ELEMENT / 4) * 4;
-    check(this.at <= this.bytes.length, 'it is cut short');
-    return new Type(/** @type {ArrayBuffer} */ (this.bytes.buffer), start, count);
+  array(Type, count) { return new Type(this.bytes.buffer, this.bytes.byteOffset + this.take(count * Type.BYTES_PER_ELEMENT), count); }
+  u32() { return this.view.getUint32(this.take(4), true); }
+  f32() { return this.view.getFloat32(this.take(4), true); }
+  doubles(/** @type {number} */ count) { return this.list(count, () => this.view.getFloat64(this.take(8), true)); }
+  vector() { return [this.f32(), this.f32(), this.f32()]; }
+  quad() { return [this.f32(), this.f32(), this.f32(), this.f32()]; }
+  bounds() { return { min: this.vector(), max: this.vector() }; }
+  string() {
+    const size = this.u32();
+    return size ? utf8.decode(this.array(Uint8Array, size)) : '';
   }
-  u32() { return this.array(Uint32Array, 1)[0]; }
-  f32() { return this.array(Float32Array, 1)[0]; }
-  floats(/** @type {number} */ count) { return [...this.array(Float32Array, count)]; }
-  // Copied, because doubles are aligned to 4 bytes only.
-  doubles(/** @type {number} */ count) { return [...new Float64Array(this.array(Uint32Array, 2 * count).slice().buffer)]; }
-  string() { return utf8.decode(this.array(Uint8Array, this.u32())); }
-  bounds() { return { min: this.floats(3), max: this.floats(3) }; }
-  /** @type {<T>(count: number, read: () => T) => T[]} */
+  /** @type {<T>(count: number, read: (reader: Reader) => T) => T[]} */
   list(count, read) {
     check(count * 4 <= this.bytes.length - this.at, 'it is cut short');
-    return Array.from({ length: count }, read);
+    const items = [];
+    while (items.length < count) items.push(read(this));
+    return items;
+  }
+  /** Every 64 values take at least a mask byte, so a damaged count cannot claim much memory. @param {number} count */
+  expectValues(count) { check(count <= BLOCK * (this.bytes.length - this.at), 'it is cut short'); }
+}
+
+/** Adds plane `p` to the values from `start` to `end`. `masks` and `plane` are places in `bytes`; returns where the plane goes on.
+ * @param {Int32Array} values @param {number} start @param {number} end
+ * @param {Int8Array} bytes @param {number} masks @param {number} plane @param {number} p */
+function addPlane(values, start, end, bytes, masks, plane, p) {
+  for (let first = start, shift = 8 * p; first < end; first += BLOCK) {
+    if (!(bytes[masks++] >> p & 1)) continue;
+    for (let i = first, stop = Math.min(end, first + BLOCK), from = plane - first; i < stop; i++) values[i] += bytes[from + i] << shift;
+    plane += BLOCK;
+  }
+  return plane;
+}
+
+/** @param {Int32Array} values @param {number} i @param {number} end @param {number} a @param {number} b */
+function addPredictions(values, i, end, a, b) {
+  if (a === 0) return;
+  for (; i < end && i < a + b; i++) values[i] += (i < a ? 0 : values[i - a]) + (i < b || !b ? 0 : values[i - b]);
+  if (b === 0) for (; i < end; i++) values[i] += values[i - a];
+  else for (; i < end; i++) values[i] += values[i - a] + values[i - b] - values[i - a - b];
+}
+
+/** @param {Reader} reader @param {Int32Array} values They start as zeros. @param {number} count */
+function readChannel(reader, values, count) {
+  const { bytes, view } = reader, blocks = Math.ceil(count / BLOCK);
+  const sizes = reader.take(4 * PLANES), lags = reader.take(8 * Math.ceil(count / SPAN)), masks = reader.take(blocks);
+  const planes = [0, 0, 0, 0];
+  for (let p = 0; p < PLANES; p++) {
+    let size = 0;
+    for (let block = 0; block < blocks; block++) size += BLOCK * (bytes[masks + block] >> p & 1);
+    check(size === view.getUint32(sizes + 4 * p, true), 'the masks of a channel do not match its planes');
+    planes[p] = reader.take(size);
+  }
+  for (let start = 0, lag = lags; start < count; start += SPAN, lag += 8) {
+    const end = Math.min(count, start + SPAN);
+    for (let p = 0; p < PLANES; p++) planes[p] = addPlane(values, start, end, bytes, masks + start / BLOCK, planes[p], p);
+    addPredictions(values, start, end, view.getUint32(lag, true), view.getUint32(lag + 4, true));
   }
 }
 
-/** @param {Reader} reader @param {number} count */
-function readChannel(reader, count) {
-  const sizes = reader.array(Uint32Array, 4), lags = reader.array(Uint32Array, 2 * Math.ceil(count / SPAN));
-  const masks = reader.array(Uint8Array, Math.ceil(count / BLOCK));
-  const values = new Int32Array(masks.length * BLOCK);
-  sizes.forEach((size, p) => {
-    const plane = reader.array(Int8Array, size), shift = 8 * p;
-    let taken = 0;
-    for (let block = 0; block < masks.length; block++) {
-      if (!(masks[block] >> p & 1)) continue;
-      for (let i = block * BLOCK, end = i + BLOCK; i < end; i++) values[i] += plane[taken++] << shift;
-    }
-    check(taken === size, 'the masks of a channel do not match its planes');
-  });
-  for (let span = 0; span * SPAN < count; span++) {
-    const a = lags[2 * span], b = lags[2 * span + 1], end = Math.min(count, (span + 1) * SPAN);
-    if (a === 0) continue;
-    let i = span * SPAN;
-    for (; i < end && i < a + b; i++) values[i] += (i < a ? 0 : values[i - a]) + (i < b || !b ? 0 : values[i - b]);
-    if (b) for (; i < end; i++) values[i] += values[i - a] + values[i - b] - values[i - a - b];
-    else for (; i < end; i++) values[i] += values[i - a];
-  }
-  return values.subarray(0, count);
+/** The values last until the next call. @param {Reader} reader @param {number} count */
+function readToScratch(reader, count) {
+  if (reader.scratch.length < count) reader.scratch = new Int32Array(count + (count >> 2));
+  else reader.scratch.fill(0, 0, count);
+  readChannel(reader, reader.scratch, count);
+  return reader.scratch;
 }
 
 /** Unpacks one attribute into `target`, `pitch` floats a vertex.
  * @param {Reader} reader @param {Float32Array} target @param {number} count @param {number} components @param {number} pitch */
 function unpackAttribute(reader, target, count, components, pitch) {
   const step = reader.f32(), whole = reader.u32();
-  const bits = new Int32Array(target.buffer, target.byteOffset, target.length);
+  const bits = whole ? undefined : new Int32Array(target.buffer, target.byteOffset, target.length);
   for (let component = 0; component < components; component++) {
-    const values = readChannel(reader, count);
-    if (whole) for (let i = 0; i < count; i++) target[i * pitch + component] = values[i] * step;
-    else for (let i = 0; i < count; i++) bits[i * pitch + component] = values[i];
+    const values = readToScratch(reader, count);
+    if (bits) for (let i = 0, to = component; i < count; i++, to += pitch) bits[to] = values[i];
+    else for (let i = 0, to = component; i < count; i++, to += pitch) target[to] = values[i] * step;
   }
 }
 
 /** @param {Reader} reader */
 function readOutline(reader) {
-  const flags = reader.u32(), ghosts = reader.floats(4);
+  const flags = reader.u32(), ghosts = reader.quad();
   return { closed: !!(flags & 1), hole: !!(flags & 2), ghosts, points: reader.array(Float32Array, 2 * reader.u32()) };
+}
+
+/** @param {Reader} reader */
+const readSubmesh = (reader) =>
+  ({ name: reader.string(), start: reader.u32(), count: reader.u32(), material: reader.u32() | 0, bounds: reader.bounds() });
+
+/** @param {Reader} reader @param {boolean} packed @param {number} count @param {number} present @param {number} stride */
+function readVertices(reader, packed, count, present, stride) {
+  const layout = ATTRIBUTES.filter((attribute) => present & attribute[1]);
+  const width = layout.reduce((sum, attribute) => sum + attribute[2], 0);
+  check(present < 64 && (!stride || stride === 4 * width), 'a mesh has an unknown layout');
+  reader.expectValues(count * width);
+  const floats = (/** @type {number} */ length) => packed ? new Float32Array(length) : reader.array(Float32Array, length);
+  const /** @type {Vertices} */ vertices = { vertexCount: count, stride, interleaved: stride ? floats(count * width) : undefined };
+  let offset = 0;
+  for (const [name, , components] of layout) {
+    const array = vertices[name] = vertices.interleaved?.subarray(offset) ?? floats(count * components);
+    if (packed) unpackAttribute(reader, array, count, components, stride ? width : components);
+    offset += components;
+  }
+  return vertices;
+}
+
+/** @param {Reader} reader @param {boolean} packed @param {number} count @param {number} size */
+function readIndices(reader, packed, count, size) {
+  check(size === 2 || size === 4, 'a mesh has an unknown layout');
+  if (!packed) return size === 2 ? reader.array(Uint16Array, count) : reader.array(Uint32Array, count);
+  reader.expectValues(count);
+  if (size === 2) return new Uint16Array(readToScratch(reader, count).subarray(0, count));
+  const values = new Int32Array(count);
+  readChannel(reader, values, count);
+  return new Uint32Array(values.buffer);
 }
 
 /** @param {Reader} reader @param {boolean} packed */
 function readMesh(reader, packed) {
-  const head = { name: reader.string(), origin: reader.doubles(3), lod: reader.u32(), error: reader.f32(), bounds: reader.bounds() };
-  const [vertexCount, indexCount, indexSize, present, stride, submeshCount, outlineCount, pieceCount] = reader.array(Uint32Array, 8);
-  const layout = ATTRIBUTES.filter(([, bit]) => present & bit);
-  const vertexSize = layout.reduce((sum, [, , components]) => sum + 4 * components, 0);
-  check((indexSize === 2 || indexSize === 4) && present < 64 && (!stride || stride === vertexSize), 'a mesh has an unknown layout');
-  // Every 64 values take at least a mask byte, so a damaged count cannot claim much memory.
-  check(vertexCount * vertexSize / 4 <= BLOCK * reader.bytes.length, 'it is cut short');
-  const submeshes = reader.list(submeshCount, () => ({
-    name: reader.string(), start: reader.u32(), count: reader.u32(), material: reader.u32() | 0, bounds: reader.bounds(),
-  }));
+  const name = reader.string(), origin = reader.doubles(3), lod = reader.u32(), error = reader.f32(), bounds = reader.bounds();
+  const vertexCount = reader.u32(), indexCount = reader.u32(), indexSize = reader.u32(), present = reader.u32(), stride = reader.u32();
+  const submeshCount = reader.u32(), outlineCount = reader.u32(), pieceCount = reader.u32();
+  const submeshes = reader.list(submeshCount, readSubmesh);
   check(submeshes.every(({ start, count }) => start + count <= indexCount), 'a submesh runs past the indices');
-  const outlines = reader.list(outlineCount, () => readOutline(reader));
-  const pieces = reader.list(pieceCount, () => readOutline(reader));
-
-  const floats = (/** @type {number} */ count) => packed ? new Float32Array(count) : reader.array(Float32Array, count);
-  const interleaved = stride ? floats(vertexCount * stride / 4) : undefined;
-  const /** @type {Attributes} */ attributes = {};
-  let offset = 0;
-  for (const [name, , components] of layout) {
-    const array = attributes[name] = interleaved?.subarray(offset) ?? floats(vertexCount * components);
-    if (packed) unpackAttribute(reader, array, vertexCount, components, stride / 4 || components);
-    offset += components;
-  }
-  let indices;
-  if (packed) {
-    const values = readChannel(reader, indexCount);
-    indices = indexSize === 2 ? new Uint16Array(values) : new Uint32Array(values.buffer, 0, indexCount);
-  } else indices = indexSize === 2 ? reader.array(Uint16Array, indexCount) : reader.array(Uint32Array, indexCount);
-  return { ...head, vertexCount, stride, interleaved, ...attributes, indices, submeshes, outlines, pieces };
+  const outlines = reader.list(outlineCount, readOutline), pieces = reader.list(pieceCount, readOutline);
+  const vertices = readVertices(reader, packed, vertexCount, present, stride), indices = readIndices(reader, packed, indexCount, indexSize);
+  return Object.assign({ name, origin, lod, error, bounds, indices, submeshes, outlines, pieces }, vertices);
 }
 
 /** @type {(bytes: Uint8Array<ArrayBuffer>) => Uint8Array | Promise<Uint8Array>} */
@@ -146,7 +197,7 @@ export async function decode(file, gunzip = gunzipByStream) {
 
   const reader = new Reader(body), [materialCount, instanceCount, meshCount] = reader.array(Uint32Array, 3);
   const /** @type {Record<string, unknown>} */ info = await attempt(() => JSON.parse(reader.string()), 'its info');
-  const materials = reader.list(materialCount, () => ({ name: reader.string(), color: reader.floats(4), transparent: !!reader.u32() }));
+  const materials = reader.list(materialCount, () => ({ name: reader.string(), color: reader.quad(), transparent: !!reader.u32() }));
   const instances = reader.list(instanceCount, () => ({ name: reader.string(), mesh: reader.u32(), transform: reader.doubles(16) }));
   const meshes = reader.list(meshCount, () => readMesh(reader, packed));
   check(reader.at === body.length, 'bytes are left after its last mesh');

@@ -1,5 +1,5 @@
 // Sets of meshes that change: a diggable map's chunks (docs/dig.md) and a planet's patches (docs/planet.md).
-import { MeshdError } from './client.js';
+import { MeshdError, stringifySpec } from './client.js';
 
 /**
  * @typedef {import('./client.js').Client} Client
@@ -67,13 +67,15 @@ export class LiveMeshes {
 export class DigMap extends LiveMeshes {
   /** All edits so far: save them to restore the map. @type {Edit[]} */
   edits;
+  /** @type {import('./client.js').Spec & {edits?: Edit[]}} */
   #spec;
   #seen = -1;
 
   /** @param {Client} client @param {Record<string, unknown> & {edits?: Edit[]}} spec Its `chunk_size` is 32 by default. */
   constructor(client, spec) {
     super(client);
-    this.#spec = { ...('chunkSize' in spec ? {} : { chunk_size: 32 }), ...spec, type: 'dig' };
+    // A copy, with its cells or image encoded once and not for each edit.
+    this.#spec = JSON.parse(stringifySpec({ ...('chunkSize' in spec ? {} : { chunk_size: 32 }), ...spec, type: 'dig' }));
     this.edits = [...spec.edits ?? []];
   }
 

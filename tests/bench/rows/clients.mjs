@@ -37,9 +37,10 @@ async function* compiled(daemon) {
   for (const compression of ['lossless', 'quantized']) {
     const path = scratchFile('terrain.bin');
     writeFileSync(path, await fetchFile(daemon, terrainOf(256), { format: 'bin', compression, target: 'unity' }));
-    for (const language of ['C', 'C#']) {
-      const [ours, peer] = ['decode', 'inflate'].map((step) => ({ value: timeClient(language, DURATION, [step, path])[0] }));
-      yield { what: `${language}, 256² terrain, decode ${compression}`, unit: 'ms', ours, peerName: 'inflating it', peer, atMost: 3 };
+    for (const [language, step, note = ''] of [['C', 'decode'], ['C#', 'decode'], ['C#', 'recycle', ', recycled']]) {
+      const [ours, peer] = [step, 'inflate'].map((it) => ({ value: timeClient(language, DURATION, [it, path])[0] }));
+      const what = `${language}, 256² terrain, decode ${compression}${note}`;
+      yield { what, unit: 'ms', ours, peerName: 'inflating it', peer, atMost: 3 };
     }
   }
 }

@@ -29,8 +29,8 @@ function saved(name, data) {
 function timeCommand(specFile, runs) {
   const script = 'for ((i = 0; i < $0; i++)); do start=$EPOCHREALTIME; "$@" || exit; echo $start $EPOCHREALTIME; done';
   const command = [MESHD, 'gen', specFile, '--workers', '1', '-o', scratchFile('result.bin')];
-  const lines = execFileSync('bash', ['--norc', '-c', script, runs, ...command], { encoding: 'utf8', env: { LC_ALL: 'C' } }).trim().split('\n');
-  return median(lines.map((line) => line.split(' ')).map(([start, end]) => ({ value: 1000 * (end - start) }))).value;
+  const printed = execFileSync('bash', ['--norc', '-c', script, runs, ...command], { encoding: 'utf8', env: { LC_ALL: 'C' } });
+  return median(Array.from(printed.matchAll(/(\S+) (\S+)/g), ([, start, end]) => ({ value: 1000 * (end - start) }))).value;
 }
 
 // The milliseconds of each route but C#'s.

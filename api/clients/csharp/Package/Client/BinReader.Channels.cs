@@ -8,12 +8,13 @@ namespace Meshd
     {
         const int Span = 4096, Block = 64, Planes = 4;
 
-        int[] scratch = new int[0];
+        /// <summary>One channel's values, rented like the body.</summary>
+        int[] scratch;
 
         int[] ReadToScratch(int count)
         {
-            if (scratch.Length < count) scratch = Allocate<int>(count + count / 4L, 4);
-            else Array.Clear(scratch, 0, count);
+            if (scratch == null || scratch.Length < count) Rent(ref scratch, count, 4);
+            Array.Clear(scratch, 0, count);
             ReadChannel(scratch, count);
             return scratch;
         }

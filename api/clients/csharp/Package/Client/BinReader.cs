@@ -1,4 +1,5 @@
 using System;
+using System.Buffers;
 using System.IO;
 using System.IO.Compression;
 using System.Text;
@@ -14,7 +15,7 @@ namespace Meshd
         static readonly int[] AttributeBits = { 1, 2, 8, 16, 4, 32 }, AttributeComponents = { 3, 3, 4, 4, 2, 1 };
 
         readonly Result result = new Result();
-        byte[] bytes;
+        byte[] bytes, inflated;
         int at, end;
         long memoryLeft;
 
@@ -29,9 +30,17 @@ namespace Meshd
         public static Result Read(ArraySegment<byte> file, long maxMemory = 1 << 30)
         {
             var reader = new BinReader { bytes = file.Array, at = file.Offset, end = file.Offset + file.Count, memoryLeft = maxMemory };
-            reader.ReadHeader();
-            reader.ReadBody();
-            return reader.result;
+            try
+            {
+                reader.ReadHeader();
+                reader.ReadBody();
+                return reader.result;
+            }
+            finally
+            {
+                GiveBack(ref reader.inflated);
+                GiveBack(ref reader.scratch);
+            }
         }
 
         static InvalidDataException Refusal(string fault, Exception cause = null) =>
@@ -51,11 +60,30 @@ namespace Meshd
             return at - (int)padded;
         }
 
+        void Spend(long size)
+        {
+            memoryLeft -= size;
+            Check(memoryLeft >= 0 && size < int.MaxValue, "it needs more memory than maxMemory allows");
+        }
+
         T[] Allocate<T>(long count, int itemSize)
         {
-            memoryLeft -= count * itemSize;
-            Check(memoryLeft >= 0 && count * itemSize < int.MaxValue, "it needs more memory than maxMemory allows");
-            return new T[count];
+            Spend(count * itemSize);
+            return SpareArrays<T>.Take((int)count);
+        }
+
+        // Fresh pages cost more than decoding does, so what the result does not keep comes from a pool.
+        void Rent<T>(ref T[] array, int count, int itemSize)
+        {
+            Spend((long)count * itemSize);
+            GiveBack(ref array);
+            array = ArrayPool<T>.Shared.Rent(count);
+        }
+
+        static void GiveBack<T>(ref T[] array)
+        {
+            if (array != null) ArrayPool<T>.Shared.Return(array);
+            array = null;
         }
 
         T[] Numbers<T>(long count, int itemSize)
@@ -112,14 +140,14 @@ namespace Meshd
 
         byte[] Gunzip(int storedSize, int bodySize)
         {
-            byte[] body = Allocate<byte>(bodySize, 1);
+            Rent(ref inflated, bodySize, 1);
             int filled = 0;
             try
             {
                 using (var gzip = new GZipStream(new MemoryStream(bytes, at, storedSize), CompressionMode.Decompress))
                 {
-                    for (int got; filled < bodySize && (got = gzip.Read(body, filled, bodySize - filled)) > 0;) filled += got;
-                    if (filled == bodySize && gzip.ReadByte() < 0) return body;
+                    for (int got; filled < bodySize && (got = gzip.Read(inflated, filled, bodySize - filled)) > 0;) filled += got;
+                    if (filled == bodySize && gzip.ReadByte() < 0) return inflated;
                 }
             }
             catch (Exception error) when (error is IOException || error is InvalidDataException)

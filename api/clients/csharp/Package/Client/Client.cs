@@ -40,7 +40,7 @@ namespace Meshd
     /// <summary>Talks to a meshd daemon (docs/http.md). Keep one, and share it between threads.</summary>
     public class Client : IDisposable
     {
-        const int MostBatchItems = 256;
+        const int MostBatchItems = 256, MostPresizedBytes = 1 << 28;
         const uint BatchMagic = 0x4c48534d; // MSHL
 
         readonly HttpClient http;
@@ -148,7 +148,7 @@ namespace Meshd
                 TimeSpan delay;
                 using (var reply = await http.SendAsync(request, HttpCompletionOption.ResponseHeadersRead, cancel).ConfigureAwait(false))
                 {
-                    byte[] bytes = await UntilCancelled(reply.Content.ReadAsByteArrayAsync(), cancel).ConfigureAwait(false);
+                    byte[] bytes = await UntilCancelled(ReadBodyAsync(reply.Content), cancel).ConfigureAwait(false);
                     if (reply.IsSuccessStatusCode) return bytes;
                     int status = (int)reply.StatusCode;
                     delay = RetryDelay(reply.Headers.RetryAfter, attempt);
@@ -158,6 +158,21 @@ namespace Meshd
                 }
                 await Task.Delay(delay, cancel).ConfigureAwait(false);
             }
+        }
+
+        // Straight into an array of the stated length, as HttpContent would copy it twice.
+        static async Task<byte[]> ReadBodyAsync(HttpContent content)
+        {
+            long? length = content.Headers.ContentLength;
+            if (length == null || length > MostPresizedBytes) return await content.ReadAsByteArrayAsync().ConfigureAwait(false);
+            var body = new byte[length.Value];
+            Stream stream = await content.ReadAsStreamAsync().ConfigureAwait(false);
+            for (int filled = 0, got; filled < body.Length; filled += got)
+            {
+                got = await stream.ReadAsync(body, filled, body.Length - filled).ConfigureAwait(false);
+                if (got == 0) throw new IOException("The reply is cut short");
+            }
+            return body;
         }
 
         // Reading content takes no token. Disposing of the reply then closes its connection.

@@ -1,4 +1,6 @@
+using System;
 using System.Collections.Generic;
+using System.Threading;
 
 namespace Meshd
 {
@@ -16,6 +18,22 @@ namespace Meshd
         public Instance[] Instances;
         /// <summary>Its values are as <see cref="Json.Parse"/> gives them.</summary>
         public IDictionary<string, object> Info;
+
+        /// <summary>Lets later meshes of the same size reuse the vertex and index arrays. Use those no more: Meshes is empty afterwards.</summary>
+        public void Recycle()
+        {
+            foreach (MeshData mesh in Interlocked.Exchange(ref Meshes, Array.Empty<MeshData>()))
+            {
+                if (mesh.Interleaved != null) SpareArrays<float>.Give(mesh.Interleaved);
+                else
+                {
+                    foreach (VertexValues attribute in new[] { mesh.Positions, mesh.Normals, mesh.Tangents, mesh.Colors, mesh.Uvs, mesh.Ids })
+                        SpareArrays<float>.Give(attribute?.Values);
+                }
+                SpareArrays<ushort>.Give(mesh.Indices16);
+                SpareArrays<int>.Give(mesh.Indices32);
+            }
+        }
     }
 
     public sealed class MeshData

@@ -19,7 +19,9 @@ namespace Meshd
             if (shown.Length == 0) return new Mesh();
             if (shown.Length > 1 || result.Instances.Length > 0 || Array.Exists(shown[0].Origin, x => x != 0))
                 throw new InvalidOperationException("This result is not one mesh at the origin; show it with MeshView.Show");
-            return shown[0].ToMesh();
+            Mesh uploaded = shown[0].ToMesh();
+            result.Recycle();
+            return uploaded;
         }
     }
 }

@@ -1,0 +1,46 @@
+using System;
+using System.Collections.Generic;
+
+namespace Meshd
+{
+    /// <summary>Large arrays that results gave back. They are held weakly, so the collector frees any that nothing asks for.</summary>
+    static class SpareArrays<T>
+    {
+        const int MostArrays = 32, LeastLength = 4096;
+
+        static readonly List<WeakReference<T[]>> spares = new List<WeakReference<T[]>>();
+
+        public static void Give(T[] array)
+        {
+            if (array == null || array.Length < LeastLength) return;
+            lock (spares)
+            {
+                if (spares.Count == MostArrays) spares.RemoveAt(0);
+                spares.Add(new WeakReference<T[]>(array));
+            }
+        }
+
+        /// <summary>An array of zeros.</summary>
+        public static T[] Take(int length)
+        {
+            T[] array = length < LeastLength ? null : Remove(length);
+            if (array == null) return length == 0 ? Array.Empty<T>() : new T[length];
+            Array.Clear(array, 0, length);
+            return array;
+        }
+
+        static T[] Remove(int length)
+        {
+            lock (spares)
+            {
+                for (int i = spares.Count - 1; i >= 0; i--)
+                {
+                    if (!spares[i].TryGetTarget(out T[] array) || array.Length != length) continue;
+                    spares.RemoveAt(i);
+                    return array;
+                }
+                return null;
+            }
+        }
+    }
+}
