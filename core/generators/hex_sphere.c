@@ -1,3 +1,4 @@
+#include "core/base/decimal.h"
 #include "core/base/turns.h"
 #include "core/geometry/facets.h"
 #include "core/geometry/geodesic.h"
@@ -53,30 +54,44 @@ struct tiling {
     uint32_t *shared;
 };
 
-// The corner of the same triangle that is `steps` after this one.
-static uint32_t vertex_after(const uint32_t *indices, uint32_t index, uint32_t steps) {
-    return indices[index - index % 3 + (index + steps) % 3];
+// Puts the sides in order around the cell. Until then `corners` has, for each side, the index of
+// the neighbour that follows it.
+static void order_sides(struct cell *cell, const uint32_t *indices) {
+    const struct cell loose = *cell;
+    uint32_t successors[MOST_SIDES]; // found first, so that no search waits for another
+    for (size_t side = 0; side < MOST_SIDES; side++) {
+        uint32_t next = indices[loose.corners[side]], found = 0;
+#pragma GCC unroll 6
+        for (uint32_t k = 1; k < MOST_SIDES; k++)
+            found |= (loose.neighbors[k] == next) * k;
+        successors[side] = found;
+    }
+    for (uint32_t side = 0, at = 0; side < loose.sides; side++, at = successors[at]) {
+        cell->neighbors[side] = loose.neighbors[at];
+        cell->corners[side] = loose.corners[at] / 3;
+    }
+}
+
+static inline void add_side(struct cell *cell, uint32_t neighbor, uint32_t following_index) {
+    uint32_t side = cell->sides++;
+    cell->neighbors[side] = neighbor;
+    cell->corners[side] = following_index;
 }
 
 static struct cell *find_cells(struct job *job, const meshd_mesh *dual) {
-    struct cell *cells = NEW_ZEROED(job, struct cell, dual->vertex_count);
-    for (uint32_t i = 0; i < dual->index_count; i++) {
-        struct cell *cell = &cells[dual->indices[i]];
-        cell->corners[cell->sides++] = i;
+    struct cell *cells = NEW(job, struct cell, dual->vertex_count);
+    for (size_t c = 0; c < dual->vertex_count; c++)
+        cells[c] = (struct cell){.neighbors[MOST_SIDES - 1] = UINT32_MAX};
+    for (uint32_t i = 0; i < dual->index_count; i += 3) {
+        uint32_t a = dual->indices[i], b = dual->indices[i + 1], c = dual->indices[i + 2];
+        add_side(&cells[a], b, i + 2);
+        add_side(&cells[b], c, i);
+        add_side(&cells[c], a, i + 1);
     }
     for (size_t c = 0; c < dual->vertex_count; c++) {
         if (c % 4096 == 0)
             job_poll(job);
-        const struct cell loose = cells[c];
-        uint32_t index = loose.corners[0];
-        for (size_t side = 0; side < loose.sides; side++) {
-            cells[c].neighbors[side] = vertex_after(dual->indices, index, 1);
-            cells[c].corners[side] = index / 3;
-            uint32_t next = vertex_after(dual->indices, index, 2);
-            for (size_t k = 0; k < loose.sides; k++)
-                if (vertex_after(dual->indices, loose.corners[k], 1) == next)
-                    index = loose.corners[k];
-        }
+        order_sides(&cells[c], dual->indices);
     }
     return cells;
 }
@@ -106,7 +121,7 @@ struct hub {
     double height;               // of the plane through the corners
 };
 
-static struct hub hub_of(const struct tiling *tiling, size_t c, double u) {
+static inline struct hub hub_of(const struct tiling *tiling, size_t c, double u) {
     struct hub hub = {vec3_at(tiling->centers, c), u};
     if (!tiling->sphere->flat && tiling->sphere->uv_layout == GLOBE)
         return hub;
@@ -115,9 +130,10 @@ static struct hub hub_of(const struct tiling *tiling, size_t c, double u) {
     for (size_t i = 0; i < cell->sides; i++) {
         vec3 corner = vec3_at(tiling->corners, cell->corners[i]),
              off = vec3_cross(hub.center, corner);
-        hub.height += vec3_dot(hub.center, corner) / cell->sides;
+        hub.height += vec3_dot(hub.center, corner);
         reach = vec3_dot(off, off) > reach ? vec3_dot(off, off) : reach;
     }
+    hub.height /= cell->sides;
     struct picture_axes axes = upright_axes(hub.center);
     double scale = 0.5 / sqrt(reach);
     hub.picture =
@@ -126,7 +142,7 @@ static struct hub hub_of(const struct tiling *tiling, size_t c, double u) {
 }
 
 // On the globe, a corner keeps to its hub's side of the seam.
-static uint32_t corner_vertex(struct tiling *tiling, const struct hub *hub, size_t corner) {
+static inline uint32_t corner_vertex(struct tiling *tiling, const struct hub *hub, size_t corner) {
     const struct hex_sphere *sphere = tiling->sphere;
     const float *uv = tiling->corner_uvs + 2 * corner;
     double laps = nearest_whole(hub->u - uv[0]), u = uv[0] + laps, v = uv[1];
@@ -187,8 +203,16 @@ static const char *describe(struct job *job, const struct tiling *tiling) {
     for (size_t c = 0; c < tiling->cell_count; c++) {
         if (c % 4096 == 0)
             job_poll(job);
-        write_separator(&out, c);
-        write_json_uints(&out, tiling->cells[c].neighbors, tiling->cells[c].sides);
+        const struct cell *cell = &tiling->cells[c];
+        char *at = writer_room(&out, (MOST_SIDES + 1) * (size_t)DECIMAL_ROOM);
+        *at = ',';
+        at += c > 0;
+        for (size_t side = 0; side < cell->sides; side++) {
+            *at++ = side ? ',' : '[';
+            at = print_uint(at, cell->neighbors[side]);
+        }
+        *at++ = ']';
+        out.at = at;
     }
     write_json(&out, "]}");
     return writer_finish_text(&out);
@@ -198,12 +222,16 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     const struct hex_sphere *sphere = params;
     struct cost cost;
     estimate(sphere, &cost);
+    bool shares = !(attributes & WITH_ID) && !sphere->flat && sphere->uv_layout == GLOBE;
+    if (shares) // centres, corners, and at most all corners of three cells a ring again at the seam
+        cost.vertices = fmin(cost.vertices, cost.triangles / 2 + 2 + EXTRA_AT_POLES +
+                                                3 * MOST_SIDES * (3.0 * sphere->segments + 1));
     meshd_mesh *mesh = result_single(job, result, (size_t)cost.vertices, 3 * (size_t)cost.triangles,
                                      WITH_SURFACE | (attributes & WITH_ID));
     meshd_mesh dual = geodesic_divided(job, sphere->segments, 1);
     struct tiling tiling = {sphere, dual.vertex_count, .centers = dual.attributes[MESHD_POSITION],
                             .out = {mesh, 0, mesh->indices}};
-    if (!(attributes & WITH_ID) && !sphere->flat && sphere->uv_layout == GLOBE)
+    if (shares)
         tiling.shared = NEW_ZEROED(job, uint32_t, 2 * (size_t)dual.index_count / 3);
     tiling.cells = find_cells(job, &dual);
     tiling.corners = find_corners(job, &dual);

@@ -4,7 +4,7 @@
 #define PHI 1.618033988749895
 #define SILVER 2.414213562373095
 
-enum { MOST_POINTS = 60, MOST_SIDES = 6 };
+enum { MOST_SEEDS = 3, MOST_SIDES = 6 };
 
 struct polyhedron {
     uint32_t shape;
@@ -23,7 +23,7 @@ static const struct param ROWS[] = {
 
 // Each seed stands for all that its coordinates give when rotated and changed in sign.
 static const struct solid {
-    vec3 corners[3], faces[3];
+    vec3 corners[MOST_SEEDS], faces[MOST_SEEDS];
     uint32_t face_count, edge_count;
     bool halved; // signs change only in pairs
 } SOLIDS[] = {
@@ -49,66 +49,82 @@ static void estimate(const void *params, struct cost *cost) {
     cost->promises = PROMISE_SOLID;
 }
 
-// Writes unit vectors, and returns how many.
-static size_t spread_seeds(vec3 *out, const vec3 seeds[3], bool halved) {
-    size_t count = 0;
-    for (size_t s = 0; s < 3 && vec3_dot(seeds[s], seeds[s]) > 0; s++) {
-        vec3 v = vec3_unit(seeds[s]);
-        size_t rotations = v.x == v.y && v.y == v.z ? 1 : 3;
-        for (; rotations--; v = (vec3){v.y, v.z, v.x}) {
-            unsigned zeros = (v.x == 0) + 2U * (v.y == 0) + 4U * (v.z == 0);
-            for (unsigned signs = 0; signs < 8; signs++)
-                if (!(signs & zeros) && !(halved && __builtin_parity(signs)))
-                    out[count++] = (vec3){signs & 1 ? -v.x : v.x, signs & 2 ? -v.y : v.y,
-                                          signs & 4 ? -v.z : v.z};
-        }
-    }
-    return count;
+// Negates the coordinates that have a bit in `signs`.
+static inline vec3 mirrored(vec3 v, unsigned signs) {
+    static const double SIGNS[] = {1, -1};
+    return (vec3){v.x * SIGNS[signs & 1], v.y * SIGNS[signs >> 1 & 1], v.z * SIGNS[signs >> 2]};
 }
 
-// A face is the points that reach farthest along its normal. Returns how many.
-static uint32_t find_corners(uint8_t corners[MOST_SIDES], const vec3 *points, size_t count,
-                             vec3 normal, double *height) {
-    double heights[MOST_POINTS], highest[2] = {0};
-    for (size_t i = 0; i < count; i += 2) { // every solid has an even number
-        for (size_t k = 0; k < 2; k++) {
-            heights[i + k] = vec3_dot(points[i + k], normal);
-            highest[k] = heights[i + k] > highest[k] ? heights[i + k] : highest[k];
-        }
-    }
-    *height = highest[0] > highest[1] ? highest[0] : highest[1];
+static inline vec3 rotated(vec3 v) {
+    return (vec3){v.y, v.z, v.x};
+}
+
+static size_t rotations_of(vec3 v) {
+    return v.x == v.y && v.y == v.z ? 1 : 3;
+}
+
+// A bit for each set of signs that gives another vector.
+static unsigned signs_of(vec3 v, bool halved) {
+    return (halved ? 0x69 : 0xff) & (v.x == 0 ? 0x55 : 0xff) & (v.y == 0 ? 0x33 : 0xff) &
+           (v.z == 0 ? 0x0f : 0xff);
+}
+
+static bool is_given(vec3 seed) {
+    return vec3_dot(seed, seed) > 0;
+}
+
+// On the unit sphere, with its corners counter-clockwise.
+struct polygon {
+    vec3 normal, corners[MOST_SIDES];
+    uint32_t sides;
+    double picture_scale; // the picture covers the circle through the corners
+};
+
+// A face is the corners that reach farthest along its normal.
+static void find_face(struct polygon *face, const struct solid *solid, vec3 seed) {
+    vec3 normal = face->normal = vec3_unit(seed), found[MOST_SIDES];
+    double height = 0;
     uint32_t sides = 0;
-    double least = *height - 1e-9;
-    for (size_t i = 0; i < count; i++)
-        if (heights[i] >= least && sides < MOST_SIDES)
-            corners[sides++] = (uint8_t)i;
-    return sides;
-}
-
-// The face's picture covers the circle through its corners.
-static void put_face(struct facets *out, const vec3 *points, size_t count, vec3 normal,
-                     double radius) {
+    for (size_t s = 0; s < MOST_SEEDS && is_given(solid->corners[s]); s++) {
+        vec3 v = vec3_unit(solid->corners[s]);
+        for (size_t turns = rotations_of(v); turns--; v = rotated(v)) {
+            for (unsigned left = signs_of(v, solid->halved); left; left &= left - 1) {
+                vec3 corner = mirrored(v, (unsigned)__builtin_ctz(left));
+                double reach = vec3_dot(corner, normal);
+                if (reach > height + 1e-9)
+                    height = reach, sides = 0;
+                if (reach > height - 1e-9 && sides < MOST_SIDES)
+                    found[sides++] = corner;
+            }
+        }
+    }
     struct picture_axes axes = upright_axes(normal);
-    uint8_t corners[MOST_SIDES];
-    double height, rights[MOST_SIDES], downs[MOST_SIDES], around[MOST_SIDES];
-    uint32_t sides = find_corners(corners, points, count, normal, &height), first = out->vertex;
-    double scale = 0.5 / sqrt(1 - height * height);
+    double around[MOST_SIDES]; // on a circle it grows counter-clockwise, as the angle does
     for (size_t i = 0; i < sides; i++) {
-        rights[i] = vec3_dot(points[corners[i]], axes.right);
-        downs[i] = vec3_dot(points[corners[i]], axes.down);
-        // On a circle this grows counter-clockwise from the right, as the angle does.
-        around[i] = downs[i] > 0 ? 4 + rights[i] : -rights[i];
+        double right = vec3_dot(found[i], axes.right);
+        around[i] = vec3_dot(found[i], axes.down) > 0 ? 4 + right : -right;
     }
     for (size_t i = 0; i < sides; i++) {
-        uint32_t rank = 0;
+        size_t rank = 0;
         for (size_t other = 0; other < sides; other++)
             rank += around[other] < around[i];
-        out->vertex = first + rank;
-        facet_corner(out, vec3_scale(points[corners[i]], radius), normal, 0.5 + scale * rights[i],
-                     0.5 + scale * downs[i]);
+        face->corners[rank] = found[i];
     }
-    out->vertex = first + sides;
-    facet_fan(out, sides, false);
+    face->sides = sides;
+    face->picture_scale = 0.5 / sqrt(1 - height * height);
+}
+
+static inline void put_face(struct facets *out, const struct polygon *face, unsigned signs,
+                            double radius) {
+    vec3 normal = mirrored(face->normal, signs);
+    struct picture_axes axes = upright_axes(normal);
+    for (size_t i = 0; i < face->sides; i++) {
+        vec3 corner = mirrored(face->corners[i], signs);
+        facet_corner(out, vec3_scale(corner, radius), normal,
+                     0.5 + face->picture_scale * vec3_dot(corner, axes.right),
+                     0.5 + face->picture_scale * vec3_dot(corner, axes.down));
+    }
+    facet_fan(out, face->sides, __builtin_parity(signs));
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
@@ -119,12 +135,18 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     estimate(polyhedron, &cost);
     meshd_mesh *mesh =
         result_single(job, result, (size_t)cost.vertices, 3 * (size_t)cost.triangles, WITH_SURFACE);
-    vec3 points[MOST_POINTS], normals[MOST_POINTS];
-    size_t count = spread_seeds(points, solid->corners, solid->halved);
-    size_t faces = spread_seeds(normals, solid->faces, solid->halved);
     struct facets out = {mesh, 0, mesh->indices};
-    for (size_t face = 0; face < faces; face++)
-        put_face(&out, points, count, normals[face], polyhedron->radius);
+    for (size_t s = 0; s < MOST_SEEDS && is_given(solid->faces[s]); s++) {
+        struct polygon face;
+        find_face(&face, solid, solid->faces[s]);
+        for (size_t turns = rotations_of(face.normal); turns--;) {
+            for (unsigned left = signs_of(face.normal, solid->halved); left; left &= left - 1)
+                put_face(&out, &face, (unsigned)__builtin_ctz(left), polyhedron->radius);
+            face.normal = rotated(face.normal);
+            for (size_t i = 0; i < face.sides; i++)
+                face.corners[i] = rotated(face.corners[i]);
+        }
+    }
 }
 
 const struct descriptor polyhedron_generator = {

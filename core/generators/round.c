@@ -42,10 +42,6 @@ void round_cost(const struct round *round, double points, double triangles, stru
     cost->promises = round->caps ? PROMISE_SOLID : PROMISE_MANIFOLD;
 }
 
-struct profile new_profile(struct job *job, size_t points) {
-    return (struct profile){NEW(job, struct profile_point, points)};
-}
-
 meshd_mesh *round_build(struct job *job, meshd_result *result, unsigned attributes,
                         const struct round *round, struct profile profile, size_t skip_first,
                         size_t skip_last) {

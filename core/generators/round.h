@@ -59,7 +59,6 @@ static inline struct turn turn_of(const struct round *round) {
 
 // For a profile of at most `points` points, which gives `triangles` for each segment around.
 void round_cost(const struct round *round, double points, double triangles, struct cost *cost);
-struct profile new_profile(struct job *job, size_t points);
 // Turns a convex profile, but for the points left out at each end, which still shape the cuts.
 meshd_mesh *round_build(struct job *job, meshd_result *result, unsigned attributes,
                         const struct round *round, struct profile profile, size_t skip_first,

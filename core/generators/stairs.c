@@ -47,103 +47,111 @@ static void estimate(const void *params, struct cost *cost) {
 
 // The line on the ground under a riser, or under the back.
 struct station {
-    vec3 ends[2]; // left, right
-    vec3 right;
-    double share; // of the way up
+    float x[2], z[2]; // of its left and right ends
+    float right_x, right_z;
+    float y;           // of the tread that ends here
+    float share, rest; // of the way up
 };
 
-static struct station station_at(const struct stairs *stairs, uint32_t step) {
+static inline void find_station(struct station *out, const struct stairs *stairs, uint32_t step) {
     double share = (double)step / stairs->steps, width = stairs->size[0];
-    if (stairs->angle == 0) {
-        double z = stairs->size[2] * (0.5 - share);
-        return (struct station){{{-width / 2, 0, z}, {width / 2, 0, z}}, {1, 0, 0}, share};
+    double left = -width / 2, z = stairs->size[2] * (0.5 - share);
+    struct circle_point turn = {1, 0};
+    if (stairs->angle != 0) {
+        turn = on_circle(share * stairs->angle / 360);
+        left = stairs->angle > 0 ? stairs->inner_radius : -(stairs->inner_radius + width);
+        z = 0;
     }
-    struct circle_point at = on_circle(share * stairs->angle / 360);
-    vec3 right = {at.cos, 0, -at.sin};
-    double left = stairs->angle > 0 ? stairs->inner_radius : -(stairs->inner_radius + width);
-    return (struct station){
-        {vec3_scale(right, left), vec3_scale(right, left + width)}, right, share};
+    for (size_t end = 0; end < 2; end++) {
+        double reach = end ? left + width : left;
+        out->x[end] = (float)(turn.cos * reach) + 0.0f;
+        out->z[end] = (float)(z - turn.sin * reach) + 0.0f;
+    }
+    out->right_x = (float)turn.cos;
+    out->right_z = (float)(0 - turn.sin);
+    out->y = (float)(stairs->size[1] * (share - 0.5));
+    out->share = (float)share;
+    out->rest = (float)(1 - share);
 }
 
-struct flight {
-    struct facets out;
-    double height;
-};
-
-// `rise` is a share of the whole height.
-static vec3 above(const struct flight *flight, vec3 ground, double rise) {
-    return (vec3){ground.x, flight->height * (rise - 0.5), ground.z};
+// A vertex over one end of station `at`, at the height of station `level`.
+static inline void put_corner(struct facets *out, const struct station *at, bool right,
+                              const struct station *level, const float normal[3], float u,
+                              float v) {
+    facet_floats(out, (const float[]){at->x[right], level->y, at->z[right]}, normal, u, v);
 }
 
 // A riser, or the back.
-static void put_upright(struct flight *flight, const struct station *at, double low, double high,
-                        bool back) {
-    vec3 normal = vec3_scale((vec3){-at->right.z, 0, at->right.x}, back ? -1 : 1);
-    for (size_t corner = 0; corner < 4; corner++) {
-        bool right = corner == 1 || corner == 2;
-        double rise = corner < 2 ? low : high;
-        facet_corner(&flight->out, above(flight, at->ends[right], rise), normal, right != back,
-                     1 - rise);
-    }
-    facet_fan(&flight->out, 4, back);
+static inline void put_upright(struct facets *out, const struct station *at,
+                               const struct station *low, const struct station *high, bool back) {
+    const float normal[3] = {back ? at->right_z : 0 - at->right_z, 0,
+                             back ? 0 - at->right_x : at->right_x};
+    put_corner(out, at, false, low, normal, back, low->rest);
+    put_corner(out, at, true, low, normal, !back, low->rest);
+    put_corner(out, at, true, high, normal, !back, high->rest);
+    put_corner(out, at, false, high, normal, back, high->rest);
+    facet_fan(out, 4, back);
 }
 
 // A tread, or the underside of its step.
-static void put_level(struct flight *flight, const struct station step[2], bool under) {
-    for (size_t corner = 0; corner < 4; corner++) {
-        bool right = corner == 1 || corner == 2;
-        const struct station *at = &step[corner / 2];
-        facet_corner(&flight->out, above(flight, at->ends[right], under ? 0 : step[1].share),
-                     (vec3){0, under ? -1 : 1, 0}, right != under, 1 - at->share);
-    }
-    facet_fan(&flight->out, 4, under);
+static inline void put_level(struct facets *out, const struct station *near,
+                             const struct station *far, const struct station *level, bool under) {
+    const float normal[3] = {0, under ? -1 : 1, 0};
+    put_corner(out, near, false, level, normal, under, near->rest);
+    put_corner(out, near, true, level, normal, !under, near->rest);
+    put_corner(out, far, true, level, normal, !under, far->rest);
+    put_corner(out, far, false, level, normal, under, far->rest);
+    facet_fan(out, 4, under);
+}
+
+static inline void put_side_corner(struct facets *out, const struct station *at, bool right,
+                                   const struct station *level) {
+    const float normal[3] = {right ? at->right_x : 0 - at->right_x, 0,
+                             right ? at->right_z : 0 - at->right_z};
+    put_corner(out, at, right, level, normal, right ? at->share : at->rest, level->rest);
 }
 
 // The wall under one end of a tread. It has a corner where the step before meets it, so that there
 // is no T-junction.
-static void put_side(struct flight *flight, const struct station step[2], bool right) {
-    const struct {
-        const struct station *at;
-        double rise;
-    } corners[] = {{step + 1, 0},
-                   {step + 1, step[1].share},
-                   {step, step[1].share},
-                   {step, step->share},
-                   {step, 0}};
-    uint32_t count = step->share > 0 ? 5 : 4;
-    for (size_t i = 0; i < count; i++) {
-        const struct station *at = corners[i].at;
-        facet_corner(&flight->out, above(flight, at->ends[right], corners[i].rise),
-                     vec3_scale(at->right, right ? 1 : -1), right ? at->share : 1 - at->share,
-                     1 - corners[i].rise);
-    }
-    facet_fan(&flight->out, count, !right);
+static inline void put_side(struct facets *out, const struct station *near,
+                            const struct station *far, const struct station *ground, bool right) {
+    put_side_corner(out, far, right, ground);
+    put_side_corner(out, far, right, far);
+    put_side_corner(out, near, right, far);
+    put_side_corner(out, near, right, near);
+    if (near->share > 0)
+        put_side_corner(out, near, right, ground);
+    facet_fan(out, near->share > 0 ? 5 : 4, !right);
 }
 
-static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
+// With all calls inlined, little is left but the stores.
+__attribute__((flatten)) static void build(struct job *job, const void *params, unsigned attributes,
+                                           meshd_result *result) {
     (void)attributes;
     const struct stairs *stairs = params;
     struct cost cost;
     estimate(stairs, &cost);
     meshd_mesh *mesh =
         result_single(job, result, (size_t)cost.vertices, 3 * (size_t)cost.triangles, WITH_SURFACE);
-    struct flight flight = {{mesh, 0, mesh->indices}, stairs->size[1]};
-    struct station step[2] = {[1] = station_at(stairs, 0)};
+    struct facets out = {mesh, 0, mesh->indices};
+    struct station ground, near, far;
+    find_station(&ground, stairs, 0);
+    far = ground;
     for (uint32_t i = 0; i < stairs->steps; i++) {
         if (i % 4096 == 0)
             job_poll(job);
-        step[0] = step[1];
-        step[1] = station_at(stairs, i + 1);
-        put_upright(&flight, step, step[0].share, step[1].share, false);
-        put_level(&flight, step, false);
+        near = far;
+        find_station(&far, stairs, i + 1);
+        put_upright(&out, &near, &near, &far, false);
+        put_level(&out, &near, &far, &far, false);
         if (!stairs->sides)
             continue;
-        put_level(&flight, step, true);
-        put_side(&flight, step, false);
-        put_side(&flight, step, true);
+        put_level(&out, &near, &far, &ground, true);
+        put_side(&out, &near, &far, &ground, false);
+        put_side(&out, &near, &far, &ground, true);
     }
     if (stairs->sides)
-        put_upright(&flight, &step[1], 0, 1, true);
+        put_upright(&out, &far, &ground, &far, true);
     if (stairs->angle != 0)
         center_on_origin(job, mesh);
 }

@@ -21,6 +21,18 @@ static inline void facet_corner(struct facets *facets, vec3 position, vec3 norma
     attributes[MESHD_UV][2 * vertex + 1] = (float)v + 0.0f;
 }
 
+// The same for values that are ready: none is -0.
+static inline void facet_floats(struct facets *facets, const float position[3],
+                                const float normal[3], float u, float v) {
+    size_t vertex = facets->vertex++;
+    float *to = facets->mesh->attributes[MESHD_POSITION] + 3 * vertex;
+    to[0] = position[0], to[1] = position[1], to[2] = position[2];
+    to = facets->mesh->attributes[MESHD_NORMAL] + 3 * vertex;
+    to[0] = normal[0], to[1] = normal[1], to[2] = normal[2];
+    to = facets->mesh->attributes[MESHD_UV] + 2 * vertex;
+    to[0] = u, to[1] = v;
+}
+
 static inline void facet_triangle(struct facets *facets, uint32_t a, uint32_t b, uint32_t c) {
     uint32_t *out = facets->index;
     out[0] = a, out[1] = b, out[2] = c;

@@ -48,9 +48,8 @@ float *even_steps(struct job *job, double from, double to, size_t segments) {
 }
 
 float *circle_steps(struct job *job, double from, double to, size_t segments) {
-    size_t count = padded_steps(segments);
-    float *pairs = NEW(job, float, 2 * count);
-    job->kernels->vertex->circle(pairs, from, to, segments, count);
+    float *pairs = NEW(job, float, 2 * (segments + CIRCLE_BATCH));
+    job->kernels->vertex->circle(pairs, from, to, segments);
     return pairs;
 }
 

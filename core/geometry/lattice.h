@@ -27,12 +27,7 @@ void lattice_rows(struct job *job, float *out, const float *row, size_t vertices
 // `segments` + 1 values from `from` to `to`, both exact, and symmetric if they are.
 float *even_steps(struct job *job, double from, double to, size_t segments);
 
-// `segments` + 1, rounded up to whole vectors so that a kernel has no scalar tail.
-static inline size_t padded_steps(size_t segments) {
-    return (segments + 8) & ~(size_t)7;
-}
-
-// Cosine and sine pairs between two angles in turns: `segments` + 1 of them, then padding.
+// Cosine and sine pairs between two angles in turns: `segments` + 1 of them.
 float *circle_steps(struct job *job, double from, double to, size_t segments);
 
 // UVs for (`columns` + 1) x (`rows` + 1) vertices, from 0 to the two `ends`. Component `along`

@@ -7,16 +7,15 @@
 
 #include <string.h>
 
+enum { VERTICES_BETWEEN_POLLS = 1 << 16 };
+
 struct lathe {
     struct job *job;
     struct turn turn;
-    struct ring_rows rows;
+    struct turn_rows rows;
     struct facets out;
+    struct turn_rows halfway; // made when first needed
 };
-
-static bool same_place(struct place a, struct place b) {
-    return a.radius == b.radius && a.y == b.y;
-}
 
 // On the axis each triangle has a vertex of its own, unless they would all be equal.
 static uint32_t ring_size(const struct profile_point *point, uint32_t segments) {
@@ -26,79 +25,66 @@ static uint32_t ring_size(const struct profile_point *point, uint32_t segments) 
 }
 
 // For each segment of the turn, between a point and the next.
-static size_t band_triangles(const struct profile_point *point) {
+static inline size_t band_triangles(const struct profile_point *point) {
     if (point->ends_strip || same_place(point[0].at, point[1].at))
         return 0;
     return (size_t)(point[0].at.radius > 0) + (point[1].at.radius > 0);
 }
 
-static struct ring_rows make_rows(struct job *job, struct turn turn) {
-    size_t count = padded_steps(turn.segments);
-    float *circle = circle_steps(job, turn.start, turn.start + turn.length, turn.segments);
-    if (turn.length == 1)
-        memcpy(circle + 2 * (size_t)turn.segments, circle, sizeof(float[2]));
-    float *all = NEW(job, float, 16 * count);
-    struct ring_rows rows = {all,
-                             all + 3 * count,
-                             all + 6 * count,
-                             all + 8 * count,
-                             all + 10 * count,
-                             all + 12 * count,
-                             all + 14 * count};
-    job->kernels->vertex->ring_rows(&rows, circle, turn.segments, count);
-    return rows;
+static struct lathe new_lathe(struct job *job, struct turn turn, meshd_mesh *mesh) {
+    size_t room = (turn.segments + 2 * (size_t)REVOLVE_SPARE) / 16 * 16; // whole cache lines
+    float *all = NEW(job, float, 7 * room);
+    struct lathe lathe = {
+        job, turn, {all, all + 3 * room, all + 5 * room}, {mesh, 0, mesh->indices}};
+    job->kernels->revolve->rows(&lathe.rows, &turn);
+    return lathe;
 }
 
-// The same for vertices on the axis, which stand for the middle of their segment.
-static struct ring_rows halfway_rows(const struct lathe *lathe, bool pointed) {
+static meshd_mesh *new_mesh(struct job *job, meshd_result *result, size_t vertices,
+                            size_t triangles, unsigned attributes) {
+    meshd_mesh *mesh =
+        result_single(job, result, vertices + REVOLVE_SPARE, 3 * triangles, attributes);
+    mesh->vertex_count = (uint32_t)vertices;
+    return mesh;
+}
+
+// The rows for vertices on the axis, which stand for the middle of their segment. Only where the
+// surface is `pointed` does their direction matter.
+static const struct turn_rows *halfway_rows(struct lathe *lathe, bool pointed) {
     const struct vertex_kernels *kernels = lathe->job->kernels->vertex;
+    const struct turn_rows *whole = &lathe->rows;
+    struct turn_rows *halfway = &lathe->halfway;
     size_t count = lathe->turn.segments;
-    const struct ring_rows *whole = &lathe->rows;
-    struct ring_rows rows = *whole;
-    rows.around = NEW(lathe->job, float, 2 * count);
-    kernels->combine(rows.around, whole->around, 0.5f, whole->around + 2, 0.5f, 2 * count);
-    if (pointed) {
-        rows.outward = NEW(lathe->job, float, 3 * count);
-        kernels->combine(rows.outward, whole->outward, 1, whole->outward + 3, 1, 3 * count);
-        kernels->normalize(rows.outward, count);
+    if (!halfway->around) {
+        *halfway = *whole;
+        halfway->around = NEW(lathe->job, float, 2 * (count + REVOLVE_SPARE));
+        kernels->combine(halfway->around, whole->around, 0.5f, whole->around + 2, 0.5f, 2 * count);
     }
-    return rows;
-}
-
-static void put_ring(struct lathe *lathe, const struct ring_rows *rows,
-                     const struct profile_point *point, size_t count) {
-    const struct vertex_kernels *kernels = lathe->job->kernels->vertex;
-    float *const *attributes = lathe->out.mesh->attributes;
-    size_t first = lathe->out.vertex;
-    lathe->out.vertex += (uint32_t)count;
-    kernels->combine(attributes[MESHD_POSITION] + 3 * first, rows->outward, point->at.radius,
-                     rows->up, point->at.y, 3 * count);
-    kernels->combine(attributes[MESHD_NORMAL] + 3 * first, rows->outward, point->normal.radius,
-                     rows->up, point->normal.y, 3 * count);
-    float *uvs = attributes[MESHD_UV] + 2 * first;
-    if (point->picture_radius > 0)
-        kernels->combine(uvs, point->normal.y > 0 ? rows->above : rows->below,
-                         point->at.radius / point->picture_radius / 2, rows->centers, 1, 2 * count);
-    else
-        kernels->combine(uvs, rows->around, 1, rows->down, point->v, 2 * count);
-    for (size_t i = 0; point->reverses_u && i < count; i++)
-        uvs[2 * i] = 1 - uvs[2 * i];
+    if (pointed && halfway->outward == whole->outward) {
+        halfway->outward = NEW(lathe->job, float, 3 * (count + REVOLVE_SPARE));
+        kernels->combine(halfway->outward, whole->outward, 1, whole->outward + 3, 1, 3 * count);
+        kernels->normalize(halfway->outward, count);
+    }
+    return halfway;
 }
 
 static void put_rings(struct lathe *lathe, struct profile profile) {
-    for (size_t i = 0; i < profile.count; i++) {
+    float *const *out = lathe->out.mesh->attributes;
+    uint32_t segments = lathe->turn.segments;
+    for (size_t i = 0, run; i < profile.count; i += run) {
         const struct profile_point *point = &profile.points[i];
-        size_t count = ring_size(point, lathe->turn.segments);
-        if (i % 256 == 0)
+        size_t size = ring_size(point, segments), first = lathe->out.vertex;
+        for (run = 1; size > segments && i + run < profile.count && point[run].at.radius > 0 &&
+                      run * size < VERTICES_BETWEEN_POLLS;)
+            run++;
+        if (first > VERTICES_BETWEEN_POLLS)
             job_poll(lathe->job);
-        if (count == lathe->turn.segments) {
-            struct arena_mark scratch = arena_mark(lathe->job->arena);
-            struct ring_rows halfway = halfway_rows(lathe, point->normal.radius != 0);
-            put_ring(lathe, &halfway, point, count);
-            arena_rewind(lathe->job->arena, scratch);
-        } else {
-            put_ring(lathe, &lathe->rows, point, count);
-        }
+        const struct turn_rows *rows =
+            size == segments ? halfway_rows(lathe, point->normal.radius != 0) : &lathe->rows;
+        lathe->job->kernels->revolve->rings(out[MESHD_POSITION] + 3 * first,
+                                            out[MESHD_NORMAL] + 3 * first,
+                                            out[MESHD_UV] + 2 * first, rows, size, point, run);
+        lathe->out.vertex += (uint32_t)(run * size);
     }
 }
 
@@ -225,19 +211,19 @@ static meshd_mesh *revolve_bare(struct job *job, meshd_result *result, struct pr
         rings[i] = (struct bare_ring){vertices, on_axis ? rings[i].count > 0 : rings[i].count};
         vertices += rings[i].count;
     }
-    meshd_mesh *mesh = result_single(job, result, vertices,
-                                     3 * revolved_triangles(profile, turn, cut), WITH_POSITION);
-    struct lathe lathe = {job, turn, make_rows(job, turn), {mesh, 0, mesh->indices}};
-    float ends[6];
+    meshd_mesh *mesh =
+        new_mesh(job, result, vertices, revolved_triangles(profile, turn, cut), WITH_POSITION);
+    struct lathe lathe = new_lathe(job, turn, mesh);
+    float ends[3 * REVOLVE_SPARE] = {0};
     memcpy(mempcpy(ends, lathe.rows.outward, sizeof(float[3])),
            lathe.rows.outward + 3 * (size_t)turn.segments, sizeof(float[3]));
     for (size_t i = 0; i < count; i++) {
-        struct place at = place_at(profile, cut, i);
         if (i % 256 == 0)
             job_poll(job);
-        job->kernels->vertex->combine(mesh->attributes[MESHD_POSITION] + 3 * (size_t)rings[i].first,
-                                      rings[i].count == 2 ? ends : lathe.rows.outward, at.radius,
-                                      lathe.rows.up, at.y, 3 * (size_t)rings[i].count);
+        job->kernels->revolve->rings(
+            mesh->attributes[MESHD_POSITION] + 3 * (size_t)rings[i].first, NULL, NULL,
+            rings[i].count == 2 ? &(struct turn_rows){ends} : &lathe.rows, rings[i].count,
+            &(struct profile_point){place_at(profile, cut, i)}, 1);
     }
     put_bare_bands(&lathe, profile, rings, firsts);
     for (size_t at_end = 0; at_end < 2; at_end++) {
@@ -254,12 +240,13 @@ meshd_mesh *revolve(struct job *job, meshd_result *result, struct profile profil
                     struct cut_face cut, unsigned attributes) {
     if (!(attributes & (WITH_NORMAL | WITH_UV)))
         return revolve_bare(job, result, profile, turn, cut);
-    size_t vertices = 2 * cut.place_count, indices = 3 * revolved_triangles(profile, turn, cut);
+    size_t vertices = 2 * cut.place_count;
     for (size_t i = 0; i < profile.count; i++)
         vertices += ring_size(&profile.points[i], turn.segments);
-    meshd_mesh *mesh = result_single(job, result, vertices, indices, WITH_SURFACE);
+    meshd_mesh *mesh =
+        new_mesh(job, result, vertices, revolved_triangles(profile, turn, cut), WITH_SURFACE);
     struct arena_mark scratch = arena_mark(job->arena);
-    struct lathe lathe = {job, turn, make_rows(job, turn), {mesh, 0, mesh->indices}};
+    struct lathe lathe = new_lathe(job, turn, mesh);
     put_rings(&lathe, profile);
     put_bands(&lathe, profile);
     if (cut.place_count) {
@@ -268,64 +255,4 @@ meshd_mesh *revolve(struct job *job, meshd_result *result, struct profile profil
     }
     arena_rewind(job->arena, scratch);
     return mesh;
-}
-
-struct cut_face convex_cut(struct job *job, struct profile profile) {
-    struct place *places = NEW(job, struct place, profile.count + 1);
-    size_t count = 0;
-    double radii = 0, heights = 0;
-    for (size_t i = 0; i < profile.count; i++) {
-        struct place at = profile.points[i].at;
-        if (count && (same_place(at, places[count - 1]) || same_place(at, places[0])))
-            continue;
-        places[count++] = at;
-        radii += at.radius;
-        heights += at.y;
-    }
-    places[count] =
-        (struct place){(float)(radii / (double)count), (float)(heights / (double)count)};
-    struct facets fan = {.index = NEW(job, uint32_t, 3 * count)};
-    struct cut_face cut = {places, fan.index, count + 1, 3 * count};
-    for (uint32_t i = 0; i < count; i++)
-        facet_triangle(&fan, (uint32_t)count, i, i + 1 < count ? i + 1 : 0);
-    return cut;
-}
-
-// Exact at both ends.
-static float between(double from, double to, double share) {
-    return (float)(from * (1 - share) + to * share);
-}
-
-void profile_line(struct profile *profile, struct place from, struct place to, size_t segments,
-                  const double v[2]) {
-    vec3 normal = vec3_unit((vec3){(double)from.y - to.y, (double)to.radius - from.radius, 0});
-    for (size_t i = 0; i <= segments; i++) {
-        double share = (double)i / (double)segments;
-        profile->points[profile->count++] = (struct profile_point){
-            {between(from.radius, to.radius, share), between(from.y, to.y, share)},
-            {(float)normal.x, (float)normal.y},
-            between(v[0], v[1], share)};
-    }
-}
-
-void profile_level(struct profile *profile, float y, float from_radius, float to_radius,
-                   size_t segments) {
-    bool faces_up = to_radius > from_radius;
-    for (size_t i = 0; i <= segments; i++)
-        profile->points[profile->count++] = (struct profile_point){
-            {between(from_radius, to_radius, (double)i / (double)segments), y},
-            {0, faces_up ? 1 : -1},
-            .picture_radius = faces_up ? to_radius : from_radius};
-}
-
-void profile_arc(struct job *job, struct profile *profile, struct place center, float radius,
-                 const double angles[2], size_t segments, const double v[2]) {
-    const float *circle = circle_steps(job, angles[0], angles[1], segments);
-    for (size_t i = 0; i <= segments; i++) {
-        struct place normal = {circle[2 * i + 1], circle[2 * i]};
-        profile->points[profile->count++] = (struct profile_point){
-            {center.radius + radius * normal.radius, center.y + radius * normal.y},
-            normal,
-            between(v[0], v[1], (double)i / (double)segments)};
-    }
 }

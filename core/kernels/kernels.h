@@ -20,6 +20,7 @@
     X(rectangles, set)                                                                             \
     X(voxel, set)                                                                                  \
     X(outline, set)                                                                                \
+    X(revolve, set)                                                                                \
     X(sweep, set)                                                                                  \
     X(noise, set)                                                                                  \
     X(noise_lattice, set)                                                                          \

@@ -17,16 +17,11 @@ struct frame {
     float origin[4], x[4], y[4];
 };
 
-// Each ring of a surface of revolution is weighted sums of two of these rows.
-struct ring_rows {
-    float *outward, *up;            // x y z
-    float *around, *down;           // u v
-    float *above, *below, *centers; // u v of pictures projected along Y
-};
-
 struct index_range {
     uint32_t first, last;
 };
+
+enum { CIRCLE_BATCH = 16 };
 
 struct vertex_kernels {
     // out = a * s + b * t
@@ -35,12 +30,9 @@ struct vertex_kernels {
     void (*repeat_quads)(uint32_t *out, const uint32_t pattern[6], uint32_t step, size_t count);
     // out = indices + shift
     void (*shift_indices)(uint32_t *out, const uint32_t *indices, uint32_t shift, size_t count);
-    // Cosine and sine pairs at `segments` even steps between two angles in turns. It goes on to
-    // `count` pairs, so that a caller with room can spare it a scalar tail.
-    void (*circle)(float *pairs, double from, double to, size_t segments, size_t count);
-    // Fills `count` entries of each row from `circle`'s pairs. u is 1 at entry `segments`.
-    void (*ring_rows)(const struct ring_rows *rows, const float *pairs, size_t segments,
-                      size_t count);
+    // Cosine and sine pairs at `segments` even steps between two angles in turns. It writes whole
+    // batches, so up to CIRCLE_BATCH pairs from the last step on.
+    void (*circle)(float *pairs, double from, double to, size_t segments);
     // Puts x y pairs into a frame, as x y z. `count` is not 0.
     void (*place_outline)(float *out, const float *pairs, const struct frame *frame, size_t count);
     // Returns false if a value is not finite. `count` is not 0.

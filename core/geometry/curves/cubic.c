@@ -1,7 +1,5 @@
 #include "core/geometry/curves/cubic.h"
 
-#include "core/base/turns.h"
-
 #include <stdbool.h>
 
 // Curvature is nearly even along a part that needs no more cuts than this.
@@ -76,8 +74,9 @@ static inline double handle_excess(const struct flattening *work, double reach, 
     return greater(squared_sine * reach * work->stray_weight, turn * turn);
 }
 
-static inline double part_excess(const struct flattening *work, const struct curve_point *from,
-                                 const struct curve_point *to) {
+__attribute__((always_inline)) static inline double part_excess(const struct flattening *work,
+                                                                const struct curve_point *from,
+                                                                const struct curve_point *to) {
     double step = to->t - from->t, third = step * (1 / 3.0);
     vec3 chord = vec3_sub(to->at, from->at);
     double span = squared(chord), first = squared(from->heading) * third * third,
@@ -111,10 +110,9 @@ static void cut_part(const struct flattening *work, const struct curve_point *fr
 void cubic_flatten(const struct cubic *cubic, struct flatness flatness, curve_sink *sink,
                    void *user) {
     // The curve strays at most 3/4 as far as its handles, and turns twice as much as one does.
-    double sine = on_circle(flatness.turns / 2).sin;
     struct flattening work = {powers_of(cubic),
                               9 / (16 * flatness.distance * flatness.distance),
-                              1 / (sine * sine),
+                              1 / (flatness.sine * flatness.sine),
                               flatness.speck * flatness.speck,
                               sink,
                               user};

@@ -16,7 +16,7 @@ struct curve_point {
 
 struct flatness {
     double distance; // the farthest that the curve may be from a segment
-    double turns;    // about the most that it may turn along one; under a quarter turn
+    double sine;     // of half the most that it may turn along one, about; under a quarter turn
     double speck;    // a part this short is never cut, so that cusps and tiny hooks end
 };
 

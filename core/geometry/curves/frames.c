@@ -40,10 +40,13 @@ static inline vec3 carry(vec3 x, vec3 from, vec3 to) {
 }
 
 // The level x on the side of `near`, so that a path may loop through the vertical.
-static vec3 level_x(vec3 heading, vec3 up, vec3 near) {
+static inline vec3 level_x(vec3 heading, vec3 up, vec3 near) {
     vec3 x = vec3_cross(heading, up);
     double length = vec3_length(x);
-    return length < 1e-3 ? near : vec3_scale(x, (vec3_dot(x, near) < -1e-6 ? -1 : 1) / length);
+    if (length < 1e-3)
+        return near;
+    // Only the sign waits for `near`, so the divisions of several stations overlap.
+    return vec3_scale(vec3_scale(x, 1 / length), vec3_dot(x, near) < -1e-6 ? -1 : 1);
 }
 
 static vec3 first_x(vec3 heading, vec3 up) {
@@ -148,7 +151,7 @@ static double roll_after(const struct station *from) {
     return from[1].roll - from->roll - from->slip;
 }
 
-static size_t roll_steps(const struct station *from, double widest) {
+static inline size_t roll_steps(const struct station *from, double widest) {
     double roll = fabs(roll_after(from));
     return roll > widest ? (size_t)fmin(ceil(roll / widest - 1e-6), 2 * MOST_STATIONS) : 1;
 }
@@ -190,7 +193,7 @@ static inline struct slope slope_after(const struct station *from) {
 }
 
 // Whether the wall's outline, seen from the side, bends more than the crease angle.
-static bool flares(struct slope before, struct slope after, const struct framing *framing) {
+static inline bool flares(struct slope before, struct slope after, const struct framing *framing) {
     double a = before.growth * framing->reach, b = after.growth * framing->reach;
     return a != b && 1 + a * b < framing->crease_cosine * sqrt((1 + a * a) * (1 + b * b));
 }
@@ -200,63 +203,47 @@ static void put_vector(float out[3], vec3 vector) {
 }
 
 // A positive roll is clockwise, seen along the path.
-static inline void put_axes(float x[3], float y[3], struct axes axes, double cos, double sin) {
-    put_vector(x, vec3_sub(vec3_scale(axes.x, cos), vec3_scale(axes.y, sin)));
-    put_vector(y, vec3_add(vec3_scale(axes.x, sin), vec3_scale(axes.y, cos)));
+static inline struct axes rolled(struct axes axes, struct circle_point roll) {
+    return (struct axes){vec3_sub(vec3_scale(axes.x, roll.cos), vec3_scale(axes.y, roll.sin)),
+                         vec3_add(vec3_scale(axes.x, roll.sin), vec3_scale(axes.y, roll.cos))};
 }
 
-static inline void put_normals(struct tube_ring *ring, struct axes axes, struct circle_point roll,
-                               struct slope slope, double scale) {
-    put_axes(ring->normal_x, ring->normal_y, axes, roll.cos, roll.sin);
-    ring->growth = (float)slope.growth;
-    ring->spin = (float)(slope.spin * scale);
-}
-
-// Writes one ring, or two at a crease: the side that arrives, then the side that leaves. `x`
-// goes from the one to the other.
-static size_t put_station(struct tube_ring *ring, const struct station *at, vec3 *x,
-                          const struct slope slopes[2], const struct framing *framing) {
-    struct joint joint;
-    joint.arriving = joint.middle = joint.leaving = joint.cut = axes_of(*x, at->arriving);
-    if (is_corner(at)) {
-        cut_corner(&joint, at, framing);
-        *x = x_after_corner(&joint, at, framing);
-    }
-    struct circle_point roll = at->roll == 0 ? (struct circle_point){1, 0} : on_circle(at->roll);
+// `cut` places the outline, and `facing` its normals.
+__attribute__((always_inline)) static inline void
+put_ring(struct tube_ring *ring, const struct station *at, struct axes cut, struct axes facing,
+         struct slope slope, const struct framing *framing) {
     put_vector(ring->origin, at->at);
-    put_axes(ring->x, ring->y, joint.cut, roll.cos * at->scale, roll.sin * at->scale);
+    if (at->roll != 0) {
+        struct circle_point roll = on_circle(at->roll);
+        cut = rolled(cut, roll);
+        facing = rolled(facing, roll);
+    }
+    put_vector(ring->x, vec3_scale(cut.x, at->scale));
+    put_vector(ring->y, vec3_scale(cut.y, at->scale));
+    put_vector(ring->normal_x, facing.x);
+    put_vector(ring->normal_y, facing.y);
+    ring->growth = (float)slope.growth;
+    ring->spin = (float)(slope.spin * at->scale);
     ring->v = (float)(at->distance / framing->picture_length);
     ring->starts_strip = false;
+}
+
+static struct slope mean_slope(struct slope a, struct slope b) {
+    return (struct slope){(a.growth + b.growth) / 2, (a.spin + b.spin) / 2};
+}
+
+// Writes one ring, or two at a crease: the side that arrives, then the side that leaves.
+static size_t put_joint(struct tube_ring *ring, const struct station *at, const struct joint *joint,
+                        struct slope before, struct slope after, const struct framing *framing) {
     if (vec3_dot(at->arriving, at->leaving) >= framing->crease_cosine &&
-        !flares(slopes[0], slopes[1], framing)) {
-        struct slope mean = {(slopes[0].growth + slopes[1].growth) / 2,
-                             (slopes[0].spin + slopes[1].spin) / 2};
-        put_normals(ring, joint.middle, roll, mean, at->scale);
+        !flares(before, after, framing)) {
+        put_ring(ring, at, joint->cut, joint->middle, mean_slope(before, after), framing);
         return 1;
     }
-    put_normals(ring, joint.arriving, roll, slopes[0], at->scale);
-    ring[1] = ring[0];
+    put_ring(ring, at, joint->cut, joint->arriving, before, framing);
+    put_ring(ring + 1, at, joint->cut, joint->leaving, after, framing);
     ring[1].starts_strip = true;
-    put_normals(ring + 1, joint.leaving, roll, slopes[1], at->scale);
     return 2;
-}
-
-// Most stations need no more than this.
-static void put_plain_station(struct tube_ring *ring, const struct station *at, vec3 x,
-                              const struct framing *framing) {
-    vec3 y = vec3_cross(x, at->arriving);
-    put_vector(ring->origin, at->at);
-    put_vector(ring->x, vec3_scale(x, at->scale));
-    put_vector(ring->y, vec3_scale(y, at->scale));
-    put_vector(ring->normal_x, x);
-    put_vector(ring->normal_y, y);
-    ring->growth = ring->spin = 0;
-    ring->v = (float)(at->distance / framing->picture_length);
-    ring->starts_strip = false;
-}
-
-static bool is_flat(struct slope slope) {
-    return slope.growth == 0 && slope.spin == 0;
 }
 
 static void put_stations(struct job *job, struct tube *tube, struct stations stations,
@@ -264,21 +251,30 @@ static void put_stations(struct job *job, struct tube *tube, struct stations sta
     struct tube_ring *rings = NEW(job, struct tube_ring, stations.count + creases + SPARE_RINGS);
     vec3 x = first_x(stations.all->arriving, framing->up);
     size_t last = stations.count - 1;
-    struct slope slopes[2] = {slope_after(&stations.all[framing->closed ? last - 1 : 0])};
+    struct slope before = slope_after(&stations.all[framing->closed ? last - 1 : 0]);
     size_t count = 0, opening = 0;
     for (size_t i = 0; i < last + !framing->closed; i++) {
         if (i % 4096 == 0)
             job_poll(job);
-        slopes[1] = i < last ? slope_after(&stations.all[i]) : slopes[0];
         const struct station *at = &stations.all[i];
-        if (at->roll == 0 && is_flat(slopes[0]) && is_flat(slopes[1]) && !is_corner(at))
-            put_plain_station(rings + count++, at, x, framing);
-        else
-            count += put_station(rings + count, at, &x, slopes, framing);
+        struct slope after = i < last ? slope_after(at) : before;
+        struct axes axes = axes_of(x, at->arriving);
+        if (is_corner(at)) {
+            struct joint joint;
+            joint.arriving = axes;
+            cut_corner(&joint, at, framing);
+            count += put_joint(rings + count, at, &joint, before, after, framing);
+            x = x_after_corner(&joint, at, framing);
+        } else if (flares(before, after, framing)) {
+            const struct joint straight = {axes, axes, axes, axes};
+            count += put_joint(rings + count, at, &straight, before, after, framing);
+        } else {
+            put_ring(rings + count++, at, axes, axes, mean_slope(before, after), framing);
+        }
         if (i < last)
             x = carry_on(x, at, framing);
         opening = i ? opening : count - 1;
-        slopes[0] = slopes[1];
+        before = after;
     }
     if (framing->closed) { // the side that arrives at the start
         rings[count] = rings[0];
@@ -287,6 +283,7 @@ static void put_stations(struct job *job, struct tube *tube, struct stations sta
     arena_shrink(job->arena, rings, (count + SPARE_RINGS) * sizeof *rings);
     tube->rings = rings + opening;
     tube->ring_count = count - opening;
+    tube->crease_count = tube->ring_count - stations.count;
     tube->closed = framing->closed;
 }
 

@@ -18,18 +18,18 @@ struct section section_new(struct job *job, size_t points) {
     return (struct section){NEW(job, struct section_point, 2 * points), .shortest_side = INFINITY};
 }
 
-static struct side side_between(const float *from, const float *to) {
+static inline struct side side_between(const float *from, const float *to) {
     double x = (double)to[0] - from[0], y = (double)to[1] - from[1], length = sqrt(x * x + y * y);
     double inverse = 1 / length;
     return (struct side){y * inverse, -x * inverse, length};
 }
 
 // Returns false, and changes nothing, at a crease.
-static bool blend(struct side *normal, struct side other, double crease_cosine) {
+static inline bool blend(struct side *normal, struct side other, double crease_cosine) {
     double cosine = normal->normal_x * other.normal_x + normal->normal_y * other.normal_y;
     if (cosine < crease_cosine || cosine < -0.9999)
         return false;
-    double inverse = 1 / sqrt(2 + 2 * cosine);
+    double inverse = 1 / sqrtf((float)(2 + 2 * cosine));
     normal->normal_x = (normal->normal_x + other.normal_x) * inverse;
     normal->normal_y = (normal->normal_y + other.normal_y) * inverse;
     return true;

@@ -1,9 +1,8 @@
 #include "core/geometry/curves/spline.h"
 
+#include "core/base/growing.h"
 #include "core/base/turns.h"
 #include "core/geometry/curves/cubic.h"
-
-#include <string.h>
 
 enum { SCALE, ROLL, VALUE_COUNT };
 
@@ -21,7 +20,8 @@ struct sampler {
     size_t room;
     const struct anchor *span; // its first anchor
     struct cubic cubic;
-    double done;    // the t of the latest station
+    double done; // the t of the latest station
+    double easing_step;
     double longest; // the most t between two stations
 };
 
@@ -147,20 +147,27 @@ static inline double value_at(const struct sampler *sampler, size_t value, doubl
     return from + change * t + t * (1 - t) * (early * (1 - t) + late * t);
 }
 
-// The heading is left as it is given, for finish_stations.
-static void add_station(struct sampler *sampler, const struct curve_point *point) {
+static void make_room(struct sampler *sampler) {
     struct stations *out = &sampler->out;
+    job_poll(sampler->job);
     if (out->count == sampler->room) {
         limit_stations(sampler->job, (double)out->count + 1);
         sampler->room = smaller(3 * sampler->room, MOST_STATIONS);
-        out->all = memcpy(NEW(sampler->job, struct station, sampler->room), out->all,
-                          out->count * sizeof *out->all);
+        out->all = grown_copy(sampler->job, out->all, out->count, sampler->room, sizeof *out->all);
     }
-    if (out->count % 4096 == 0)
-        job_poll(sampler->job);
-    out->all[out->count++] = (struct station){point->at, point->heading, point->heading,
-                                              .scale = value_at(sampler, SCALE, point->t),
-                                              .roll = value_at(sampler, ROLL, point->t)};
+}
+
+// The heading is left as it is given, for finish_stations.
+static inline void add_station(struct sampler *sampler, const struct curve_point *point) {
+    struct stations *out = &sampler->out;
+    if (out->count == sampler->room || out->count % 4096 == 0)
+        make_room(sampler);
+    struct station *station = &out->all[out->count++];
+    station->at = point->at;
+    station->arriving = station->leaving = point->heading;
+    station->distance = station->slip = 0;
+    station->scale = value_at(sampler, SCALE, point->t);
+    station->roll = value_at(sampler, ROLL, point->t);
 }
 
 // Goes on to `point` in even steps.
@@ -190,7 +197,7 @@ static void sample_span(struct sampler *sampler, struct flatness flatness) {
     sampler->out.all[sampler->out.count - 1].leaving = straight ? chord : cubic_leaving(cubic);
     // A scale that eases needs samples even where the path is straight.
     bool eases = !straight && span[0].values[SCALE] != span[1].values[SCALE];
-    sampler->longest = spline->steps ? 1.0 / spline->steps : eases ? 4 * flatness.turns : 1;
+    sampler->longest = spline->steps ? 1.0 / spline->steps : eases ? sampler->easing_step : 1;
     sampler->done = 0;
     if (straight || spline->steps) {
         reach_point(sampler, &(struct curve_point){span[1].at, chord, 1});
@@ -204,7 +211,7 @@ static void sample_span(struct sampler *sampler, struct flatness flatness) {
 }
 
 // A heading far from its segment is at a cusp, or too coarsely sampled: it becomes a corner.
-static vec3 unit_heading(vec3 heading, vec3 segment, double length) {
+static inline vec3 unit_heading(vec3 heading, vec3 segment, double length) {
     double size = vec3_length(heading);
     return vec3_dot(heading, segment) > 0.5 * size * length ? vec3_scale(heading, 1 / size)
                                                             : vec3_scale(segment, 1 / length);
@@ -248,15 +255,17 @@ struct stations spline_sample(struct job *job, const struct spline *spline, size
                               uint32_t per_turn) {
     struct anchor *anchors = NEW(job, struct anchor, anchor_count(spline, width) + 1);
     size_t spans = read_anchors(spline, width, anchors);
-    struct flatness flatness = {spline->tolerance, 1.0 / per_turn};
+    struct flatness flatness = {spline->tolerance};
     if (spline->curve != CURVE_LINEAR) {
         shape_curve(spline, anchors, spans);
-        double sine = on_circle(flatness.turns / 4).sin;
+        flatness.sine = on_circle(0.5 / per_turn).sin;
+        double sine = on_circle(0.25 / per_turn).sin;
         if (flatness.distance == 0)
             flatness.distance = longest_side(spline, width) * sine * sine;
     }
     size_t room = (size_t)spline_usual_stations(spline, width, (uint32_t)smaller(per_turn, 32));
-    struct sampler sampler = {job, spline, {NEW(job, struct station, room)}, room};
+    struct sampler sampler = {
+        job, spline, {NEW(job, struct station, room)}, room, .easing_step = 4.0 / per_turn};
     for (sampler.span = anchors; sampler.span < anchors + spans; sampler.span++)
         sample_span(&sampler, flatness);
     if (spans)

@@ -86,39 +86,42 @@ static void put_cap(struct facets *out, const struct section_face *face,
 }
 
 size_t tube_triangles(const struct tube *tube) {
-    size_t columns = 0, rows = 0;
+    size_t columns = 0, rows = tube->ring_count - 1 - tube->crease_count;
     for (size_t i = 1; i < tube->section.count; i++)
         columns += !tube->section.points[i - 1].ends_strip;
-    for (size_t i = 1; i < tube->ring_count; i++)
-        rows += !tube->rings[i].starts_strip;
     return 2 * (columns * rows + (tube->cap ? tube->cap->index_count / 3 : 0));
 }
 
-static inline float sum_of_sizes(const float v[3]) {
-    return fabsf(v[0]) + fabsf(v[1]) + fabsf(v[2]);
+// x y z, and whatever follows them in a ring.
+typedef float padded __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t padded_bits __attribute__((vector_size(16)));
+
+static inline padded load(const float *vector) {
+    return *(const padded *)vector;
 }
 
-// How far `to` is ahead of `from` along a direction, times that one's length.
-static inline float advance(const float from[3], const float to[3], const float way[3]) {
-    return (to[0] - from[0]) * way[0] + (to[1] - from[1]) * way[1] + (to[2] - from[2]) * way[2];
+static inline padded sizes(padded vector) {
+    return (padded)((padded_bits)vector & INT32_MAX);
 }
 
 bool tube_may_collapse(const struct tube *tube, float reach) {
     float shortest = (float)tube->section.shortest_side;
-    bool may = false;
     for (const struct tube_ring *b = tube->rings; b < tube->rings + tube->ring_count; b++) {
-        float size = sum_of_sizes(b->x);
-        float rounding = 0x1p-20f * (sum_of_sizes(b->origin) + size * reach);
-        may |= size * shortest <= rounding;
+        padded spread = sizes(load(b->x)) + sizes(load(b->y));
+        padded rounding = 0x1p-19f * (sizes(load(b->origin)) + reach * spread);
+        padded room = spread * shortest - rounding;
+        if (room[0] + room[1] + room[2] <= 0)
+            return true;
         if (b == tube->rings || b->starts_strip)
             continue;
+        // Along some axis the origin must move farther than turning can take a point back.
         const struct tube_ring *a = b - 1;
-        const float way[3] = {b->origin[0] - a->origin[0], b->origin[1] - a->origin[1],
-                              b->origin[2] - a->origin[2]};
-        float lag = reach * (fabsf(advance(a->x, b->x, way)) + fabsf(advance(a->y, b->y, way)));
-        may |= advance(a->origin, b->origin, way) <= lag + rounding * sum_of_sizes(way);
+        padded lag = reach * (sizes(load(b->x) - load(a->x)) + sizes(load(b->y) - load(a->y)));
+        padded_bits moves = sizes(load(b->origin) - load(a->origin)) > lag + rounding;
+        if (!(moves[0] | moves[1] | moves[2]))
+            return true;
     }
-    return may;
+    return false;
 }
 
 // The distinct points of a section, and then those of its cap that are not among them.
@@ -167,27 +170,32 @@ static void put_bare_cap(struct facets *out, const struct tube *tube, const stru
         reverse_triangles(first, first, tube->cap->index_count, 0);
 }
 
+// Leaves out each ring that repeats the positions of another.
+static void put_bare_rings(struct job *job, float *positions, const struct tube *tube,
+                           const struct columns *columns) {
+    size_t width = columns->in_ring, count = tube->ring_count - tube->closed;
+    struct outline_lanes lanes = lanes_of(job, columns->points, width);
+    for (size_t first = 0; first < count;) {
+        size_t end = first + 1;
+        while (end < count && !tube->rings[end].starts_strip &&
+               (end - first) * width < VERTICES_BETWEEN_POLLS)
+            end++;
+        job_poll(job);
+        job->kernels->sweep->rings(positions, NULL, NULL, &lanes, tube->rings + first, end - first);
+        positions += 3 * (end - first) * width;
+        first = end + (end < count && tube->rings[end].starts_strip);
+    }
+}
+
 static meshd_mesh *bare_tube(struct job *job, meshd_result *result, const struct tube *tube) {
     struct columns columns = columns_of(job, tube);
-    uint32_t width = columns.in_ring, rows = 0;
-    for (size_t i = 0; i < tube->ring_count - tube->closed; i++)
-        rows += !i || !tube->rings[i].starts_strip;
+    uint32_t width = columns.in_ring;
+    uint32_t rows = (uint32_t)(tube->ring_count - tube->crease_count - tube->closed);
     size_t walls = (size_t)width * rows, vertices = walls + 2 * (size_t)(columns.count - width);
     meshd_mesh *mesh = result_single(job, result, vertices + SPARE_VERTICES,
                                      3 * tube_triangles(tube), WITH_POSITION);
     mesh->vertex_count = (uint32_t)vertices;
-    struct outline_lanes lanes = lanes_of(job, columns.points, width);
-    float *positions = mesh->attributes[MESHD_POSITION];
-    for (size_t i = 0, run; i < tube->ring_count - tube->closed; i += run) {
-        job_poll(job);
-        i += i && tube->rings[i].starts_strip;
-        for (run = 0; i + run < tube->ring_count - tube->closed &&
-                      run * width < VERTICES_BETWEEN_POLLS &&
-                      (!(i + run) || !tube->rings[i + run].starts_strip);)
-            run++;
-        job->kernels->sweep->rings(positions, NULL, NULL, &lanes, tube->rings + i, run);
-        positions += 3 * run * width;
-    }
+    put_bare_rings(job, mesh->attributes[MESHD_POSITION], tube, &columns);
     struct facets out = {mesh, (uint32_t)walls, mesh->indices};
     size_t length = put_band(&out, tube->section, columns.of, 0, width);
     for (uint32_t row = 1; row + 1 < rows; row++, out.index += length)

@@ -10,6 +10,7 @@ struct tube {
     struct section section;
     const struct tube_ring *rings; // with SPARE_RINGS
     size_t ring_count;
+    size_t crease_count;            // rings after the first that start a strip
     bool closed;                    // the last ring has the positions of the first
     const struct section_face *cap; // for both ends, or NULL
 };

@@ -24,6 +24,7 @@ struct build {
     struct wall_outline wall;
     struct wall_rows rows;
     meshd_mesh *mesh;
+    size_t first_wall_vertex; // the caps come first, in the order of the submeshes
     bool front_spoilt;
 };
 
@@ -61,7 +62,7 @@ static void put_rows(const struct build *build) {
     float *const *out = build->mesh->attributes;
     for (size_t i = 0; i < build->rows.count; i++) {
         const struct wall_row *row = &build->rows.rows[i];
-        size_t first = i * build->wall.columns.count;
+        size_t first = build->first_wall_vertex + i * build->wall.columns.count;
         kernels->wall_positions(out[MESHD_POSITION] + 3 * first, &build->wall.columns, row);
         kernels->wall_normals(out[MESHD_NORMAL] + 3 * first, &build->wall.columns, row);
         kernels->wall_uvs(out[MESHD_UV] + 2 * first, &build->wall.columns, row);
@@ -118,7 +119,8 @@ static void add_bands(const struct build *build) {
                 continue;
             build->job->kernels->vertex->shift_indices(
                 mesh->indices + mesh->index_count, pattern,
-                (uint32_t)((row - 1) * build->wall.columns.count), count);
+                (uint32_t)(build->first_wall_vertex + (row - 1) * build->wall.columns.count),
+                count);
             mesh->index_count += count;
         }
         end_submesh(mesh, band == SIDE_BAND ? "sides" : "bevel", start);
@@ -131,7 +133,7 @@ static void add_bands(const struct build *build) {
 static void add_cap(const struct build *build, struct cap cap, bool front) {
     meshd_mesh *mesh = build->mesh;
     const struct vertex_kernels *kernels = build->job->kernels->vertex;
-    size_t first = mesh->vertex_count;
+    size_t first = front ? 0 : build->first_wall_vertex - cap.point_count;
     float facing = front ? 1 : -1, z = front ? build->extrusion->course.depth : 0;
     kernels->place_outline(mesh->attributes[MESHD_POSITION] + 3 * first, cap.points,
                            &(struct frame){{0, 0, z}, {1}, {0, 1}}, cap.point_count);
@@ -149,7 +151,6 @@ static void add_cap(const struct build *build, struct cap cap, bool front) {
                                cap.index_count);
     else
         reverse_triangles(mesh->indices + start, cap.indices, cap.index_count, (uint32_t)first);
-    mesh->vertex_count += (uint32_t)cap.point_count;
     mesh->index_count += (uint32_t)cap.index_count;
     end_submesh(mesh, front ? "front" : "back", start);
 }
@@ -164,8 +165,9 @@ static struct cap cap_of(const struct triangulation *fill) {
 // itself, the back's triangles still close the mesh.
 static struct cap moved_cap(struct build *build) {
     size_t corners = build->fill->boundary_count;
-    float *row = build->mesh->attributes[MESHD_POSITION] +
-                 3 * (build->rows.count - 1) * build->wall.columns.count;
+    float *row =
+        build->mesh->attributes[MESHD_POSITION] +
+        3 * (build->first_wall_vertex + (build->rows.count - 1) * build->wall.columns.count);
     float *pairs = NEW(build->job, float, 2 * corners);
     for (size_t i = 0; i < corners; i++)
         memcpy(pairs + 2 * i, row + 3 * (size_t)build->wall.edge_columns[i], sizeof(float[2]));
@@ -213,11 +215,12 @@ bool extrusion_build(struct job *job, const struct extrusion *extrusion, meshd_m
     if (solid)
         build.wall = wall_outline_of(job, extrusion, build.inset);
 
-    size_t wall_vertices = build.rows.count * build.wall.columns.count;
-    mesh_new_vertices(job, mesh, wall_vertices + caps * build.inner.point_count, WITH_SURFACE);
+    build.first_wall_vertex = caps * build.inner.point_count;
+    mesh_new_vertices(job, mesh,
+                      build.first_wall_vertex + build.rows.count * build.wall.columns.count,
+                      WITH_SURFACE);
     mesh->indices = NEW(job, uint32_t, 3 * wall_triangles + caps * build.inner.index_count);
     mesh->submeshes = NEW(job, meshd_submesh, 4);
-    mesh->vertex_count = (uint32_t)wall_vertices;
     mesh->index_count = mesh->submesh_count = 0;
     put_rows(&build);
 

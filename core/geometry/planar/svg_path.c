@@ -10,6 +10,7 @@
 #define SMOOTH_JOINT_COSINE 0.9962
 // However coarse the tolerance, a small circle stays an octagon.
 #define WIDEST_TURN 0.1251
+#define HALF_TURN_SINE 0.383 // of half that
 
 struct mark {
     double x, y;
@@ -92,7 +93,7 @@ static void plot_curve_point(void *plotter, const struct curve_point *point) {
 
 static void plot_cubic(struct plotter *plotter, const struct cubic *cubic) {
     size_t first = plotter->marks.count;
-    cubic_flatten(cubic, (struct flatness){plotter->tolerance, WIDEST_TURN, plotter->tolerance},
+    cubic_flatten(cubic, (struct flatness){plotter->tolerance, HALF_TURN_SINE, plotter->tolerance},
                   plot_curve_point, plotter);
     // Only at a cusp does a curve turn by more than a right angle between two segments.
     for (struct mark *at = plotter->marks.at + first;

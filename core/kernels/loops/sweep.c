@@ -3,15 +3,18 @@
 
 #include <math.h>
 
+// Keeps the square of a normal's lean finite.
+#define STEEPEST 1e9f
+
 // The floats of the whole points that fit in a vector. The next store overwrites the rest.
 #define STEP (LANES / 3 * 3)
 
 #if defined(__AVX512F__)
-#define EACH_AXIS 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0
+#define EACH_AXIS(a, b, c) a, b, c, a, b, c, a, b, c, a, b, c, a, b, c, a
 #elif defined(__AVX2__)
-#define EACH_AXIS 0, 1, 2, 0, 1, 2, 0, 1
+#define EACH_AXIS(a, b, c) a, b, c, a, b, c, a, b
 #else
-#define EACH_AXIS 0, 1, 2, 0
+#define EACH_AXIS(a, b, c) a, b, c, a
 #endif
 
 static inline f32_lanes load(const float *values) {
@@ -21,7 +24,13 @@ static inline f32_lanes load(const float *values) {
 // Loads a whole vector, because compilers widen a shorter one through memory.
 static inline f32_lanes repeated(const float *vector) {
     f32_lanes value = load(vector);
-    return __builtin_shufflevector(value, value, EACH_AXIS);
+    return __builtin_shufflevector(value, value, EACH_AXIS(0, 1, 2));
+}
+
+static inline f32_lanes repeated_cross(f32_lanes a, f32_lanes b) {
+    f32_lanes zxy = a * __builtin_shufflevector(b, b, EACH_AXIS(1, 2, 0)) -
+                    b * __builtin_shufflevector(a, a, EACH_AXIS(1, 2, 0));
+    return __builtin_shufflevector(zxy, zxy, EACH_AXIS(1, 2, 0));
 }
 
 static inline void place(float *out, const float *xs, const float *ys, const float *x_axis,
@@ -34,18 +43,18 @@ static inline void place(float *out, const float *xs, const float *ys, const flo
 // Leans each normal along the path, as far as the surface moves outward there.
 static void tilt(float *normals, const struct outline_lanes *outline,
                  const struct tube_ring *ring) {
-    const float *a = ring->normal_x, *b = ring->normal_y;
-    const float back[LANES] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
-                               a[0] * b[1] - a[1] * b[0]};
-    f32_lanes x_axis = repeated(a), y_axis = repeated(b), backward = repeated(back);
+    f32_lanes x_axis = repeated(ring->normal_x), y_axis = repeated(ring->normal_y);
+    f32_lanes backward = repeated_cross(x_axis, y_axis);
     for (size_t i = 0; i < 3 * outline->count; i += STEP) {
         f32_lanes x = load(outline->x + i), y = load(outline->y + i);
         f32_lanes nx = load(outline->normal_x + i), ny = load(outline->normal_y + i);
         f32_lanes lean = (x * nx + y * ny) * ring->growth + (y * nx - x * ny) * ring->spin, length;
-        for (size_t k = 0; k < LANES; k++) // kept where its square is finite
-            lean[k] = lean[k] > 1e9f ? 1e9f : lean[k] < -1e9f ? -1e9f : lean[k];
-        for (size_t k = 0; k < LANES; k++)
-            length[k] = sqrtf(1 + lean[k] * lean[k]);
+#pragma GCC unroll 1 // unrolled whole, it would not become one vector
+        for (size_t k = 0; k < LANES; k++) {
+            float capped = lean[k] < STEEPEST ? lean[k] : STEEPEST;
+            lean[k] = capped = capped > -STEEPEST ? capped : -STEEPEST;
+            length[k] = sqrtf(1 + capped * capped);
+        }
         *(f32_lanes *)(normals + i) = (x_axis * nx + y_axis * ny + backward * lean) / length + 0.0f;
     }
 }

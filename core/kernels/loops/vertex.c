@@ -43,36 +43,17 @@ static void shift_indices(uint32_t *restrict out, const uint32_t *restrict indic
     }
 }
 
-static void circle(float *restrict pairs, double from, double to, size_t segments, size_t count) {
+static void circle(float *restrict pairs, double from, double to, size_t segments) {
     double steps = (double)segments;
-    for (int32_t i = 0; i < (int32_t)count; i++, pairs += 2) {
-        struct circle_point at = on_circle((from * (steps - i) + to * i) / steps);
-        pairs[0] = (float)at.cos;
-        pairs[1] = (float)at.sin;
+    for (int32_t first = 0; first <= (int32_t)segments; first += CIRCLE_BATCH) {
+#pragma GCC unroll 1 // unrolled whole, it would not become vectors
+        for (int32_t i = 0; i < CIRCLE_BATCH; i++, pairs += 2) {
+            double step = first + i;
+            struct circle_point at = on_circle((from * (steps - step) + to * step) / steps);
+            pairs[0] = (float)at.cos;
+            pairs[1] = (float)at.sin;
+        }
     }
-}
-
-static void fill_rings(float *restrict outward, float *restrict up, float *restrict around,
-                       float *restrict down, float *restrict above, float *restrict below,
-                       float *restrict centers, const float *restrict pairs, float segments,
-                       size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        float x = -pairs[2 * i + 1], z = -pairs[2 * i];
-        outward[3 * i] = x, outward[3 * i + 1] = 0, outward[3 * i + 2] = z;
-        up[3 * i] = 0, up[3 * i + 1] = 1, up[3 * i + 2] = 0;
-        around[2 * i] = (float)(int32_t)i / segments, around[2 * i + 1] = 0;
-        down[2 * i] = 0, down[2 * i + 1] = 1;
-        above[2 * i] = x, above[2 * i + 1] = z;
-        below[2 * i] = -x, below[2 * i + 1] = z;
-        centers[2 * i] = centers[2 * i + 1] = 0.5f;
-    }
-}
-
-// Compilers honour `restrict` on parameters, not on members.
-static void ring_rows(const struct ring_rows *rows, const float *pairs, size_t segments,
-                      size_t count) {
-    fill_rings(rows->outward, rows->up, rows->around, rows->down, rows->above, rows->below,
-               rows->centers, pairs, (float)segments, count);
 }
 
 static void place_outline(float *restrict out, const float *restrict pairs,
@@ -241,7 +222,6 @@ KERNEL_TABLE(vertex_kernels) = {
     .repeat_quads = repeat_quads,
     .shift_indices = shift_indices,
     .circle = circle,
-    .ring_rows = ring_rows,
     .place_outline = place_outline,
     .bounds = bounds,
     .indexed_bounds = indexed_bounds,

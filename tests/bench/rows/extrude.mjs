@@ -1,35 +1,15 @@
 // Whole `extrude` requests beside ExtrudeGeometry in this process, and flat polygons beside earcut.
 // With DATA set, it also takes the outlines of 150 to 10,000 points in DATA/polygons.
 import assert from 'node:assert/strict';
-import { randomInt } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import earcut, { flatten } from 'earcut';
 import { ExtrudeGeometry, Path, Shape, Vector2 } from 'three';
 import { startDaemon } from '../../support/daemon.mjs';
-import { range } from '../../support/vectors.mjs';
 import { timeMisses } from '../client.mjs';
+import { lakeRings } from '../inputs.mjs';
 import { SIZE } from '../shapes.mjs';
 import { timeCore, timeInProcess } from '../timing.mjs';
-
-// A shore with bays at every scale, in centimetres.
-function shore(count, radius, [x, y]) {
-  const waves = range(Math.floor(Math.log2(count)) - 1)
-    .map((octave) => [2 ** (octave + 1) + 1, 0.2 * 0.62 ** octave, randomInt(628) / 100]);
-  return range(count).map((i) => {
-    const angle = (2 * Math.PI * i) / count;
-    const reach = radius * waves.reduce((sum, [turns, height, phase]) => sum + height * Math.sin(turns * angle + phase), 1);
-    return [x + reach * Math.cos(angle), y + reach * Math.sin(angle)].map((value) => Math.round(100 * value) / 100);
-  });
-}
-
-// A fifth of its points are on islands.
-function lake(count) {
-  const side = Math.max(1, Math.floor(Math.sqrt(count / 200))), each = Math.floor(count / 5 / side ** 2);
-  const islands = range(side ** 2).map((i) =>
-    shore(each, 90 / side, [i % side, Math.floor(i / side)].map((at) => ((at + 0.5) / side - 0.5) * 600)));
-  return { name: 'lake', rings: [shore(count - each * side ** 2, 1000, [0, 0]), ...islands] };
-}
 
 const sizeOf = ({ rings }) => rings.flat().length;
 
@@ -70,15 +50,10 @@ async function timeTriangulation(outline) {
 }
 
 export default async function* measure() {
-  const groups = { lakes: [150, 600, 2500, 10000].map(lake) };
+  const groups = { lakes: [150, 600, 2500, 10000].map((count) => ({ name: 'lake', rings: lakeRings(count) })) };
   if (process.env.DATA) groups['public outlines'] = publicOutlines(join(process.env.DATA, 'polygons'));
   const daemon = await startDaemon(['--workers', '1']);
   for (const [group, outlines] of Object.entries(groups)) yield* timeRequests(daemon, group, outlines);
   await daemon.stop();
   for (const outline of Object.values(groups).flat()) yield await timeTriangulation(outline);
-  for (const [count, bevel] of [[1000, 0], [10000, 0], [1000, 5]]) {
-    const time = (size) => timeCore('build', { type: 'extrude', rings: lake(size).rings, depth: 20, bevel });
-    const what = `Generate, extrude lake ${10 * count}${bevel ? ', bevel' : ''}`;
-    yield { what, unit: 'ms', ours: time(10 * count), peerName: 'a tenth of the points', peer: time(count), atMost: 15 };
-  }
 }

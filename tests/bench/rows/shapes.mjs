@@ -1,8 +1,8 @@
 // Each sphere and primitive beside three.js, small and large, with as many triangles in both.
 import assert from 'node:assert/strict';
-import { randomInt } from 'node:crypto';
 import * as three from 'three';
 import { RoundedBoxGeometry } from 'three/addons/geometries/RoundedBoxGeometry.js';
+import { wholeBetween } from '../random.mjs';
 import { SIZE } from '../shapes.mjs';
 import { timeCore, timeInProcess } from '../timing.mjs';
 
@@ -36,7 +36,8 @@ const SMALLEST = [
 ];
 
 export default async function* measure() {
-  for (const [name, spec, Geometry, values] of [...SMALLEST, ...shapesAt(randomInt(32, 49)), ...shapesAt(randomInt(240, 321))]) {
+  const sizes = [wholeBetween('small shapes', 32, 48), wholeBetween('large shapes', 240, 320)];
+  for (const [name, spec, Geometry, values] of [...SMALLEST, ...sizes.flatMap((n) => shapesAt(n))]) {
     const ours = timeCore('build', spec);
     const peer = await timeInProcess(() => {
       const { index, attributes } = new Geometry(...values);

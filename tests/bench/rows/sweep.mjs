@@ -1,19 +1,18 @@
 // Sweeps and lathes beside three.js, with as many rings of as many vertices in both.
 import assert from 'node:assert/strict';
 import { CatmullRomCurve3, LatheGeometry, TubeGeometry, Vector2, Vector3 } from 'three';
-import { range } from '../../support/vectors.mjs';
+import { scale } from '../../support/vectors.mjs';
+import { coilPoints, vaseProfile } from '../inputs.mjs';
 import { SIZE } from '../shapes.mjs';
 import { timeCore, timeInProcess } from '../timing.mjs';
 
-const { sin, cos, PI } = Math;
 const trianglesOf = ({ index }) => ({ triangles: index.count / 3 });
 
-const coil = (count) => range(count).map((i) => [cos(i) * (3 + sin(i / 3)), i / 4, sin(i) * 3].map((x) => x * SIZE));
-const vase = (count) => range(count).map((i) => i / count).map((t) => [SIZE * (1 + 0.3 * sin(2 * PI * t)), 4 * SIZE * t]);
+const sized = (points) => points.map((point) => scale(point, SIZE));
 
 const tube = (count, around) =>
-  ({ type: 'sweep', points: coil(count), curve: 'catmull_rom', radius: SIZE / 4, segments: [around, 32], caps: false });
-const lathe = (count, around) => ({ type: 'lathe', profile: vase(count), segments: around });
+  ({ type: 'sweep', points: sized(coilPoints(count)), curve: 'catmull_rom', radius: SIZE / 4, segments: [around, 32], caps: false });
+const lathe = (count, around) => ({ type: 'lathe', profile: sized(vaseProfile(count)), segments: around });
 
 async function beside(what, ours, make) {
   const peer = await timeInProcess(() => trianglesOf(make()));
@@ -31,10 +30,5 @@ export default async function* measure() {
   for (const [count, around] of [[16, 12], [40, 32], [300, 128]]) {
     const spec = lathe(count, around), points = spec.profile.map((point) => new Vector2(...point));
     yield await beside(`lathe ${around}×${count}`, timeCore('build', spec), () => new LatheGeometry(points, around));
-  }
-  for (const make of [tube, lathe]) {
-    const [few, many] = [200, 2000].map((count) => timeCore('build', make(count, 16)));
-    const what = `Generate, ${make(2, 3).type} of 2,000 points`;
-    yield { what, unit: 'ms', ours: many, peerName: 'ours, 200 points', peer: few, atMost: 15 };
   }
 }
