@@ -1,7 +1,8 @@
-// What the round types share: their turn about the Y axis, and defaults that follow each other.
+// What the round types share: their turn about the Y axis, and the profiles that several have.
 #ifndef CORE_GENERATORS_ROUND_H
 #define CORE_GENERATORS_ROUND_H
 
+#include "core/generators/lengths.h"
 #include "core/geometry/revolve.h"
 #include "core/spec/table.h"
 
@@ -35,19 +36,6 @@ struct round {
 void check_arc_segments(struct job *job, uint32_t segments, double degrees, const char *which);
 // A table's `check`, or the start of one.
 void check_round(struct job *job, void *round);
-// Refuses a `field` that is not less than the radius.
-void check_hole(struct job *job, const char *field, float length, float radius);
-// Refuses a `field` that puts vertices `detail` apart at `size` from the origin, if float32 would
-// round them together.
-void check_detail(struct job *job, const char *field, double detail, double size);
-// Settles two lengths that are 0 if left out. The small one follows the large one at `ratio`; the
-// large one is `usual` unless the small one needs more.
-void settle_lengths(float *large, float *small, float usual, float ratio);
-
-// Whether a length leaves more than a rounding error between two rounded ends.
-static inline bool has_straight_part(float length, float radius) {
-    return length - 2 * radius > length * 1e-6f;
-}
 
 static inline bool is_cut(const struct round *round) {
     return round->caps && round->angle < 360;

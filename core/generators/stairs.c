@@ -1,6 +1,7 @@
 #include "core/base/turns.h"
-#include "core/generators/round.h"
+#include "core/generators/lengths.h"
 #include "core/geometry/facets.h"
+#include "core/spec/table.h"
 
 struct stairs {
     float size[3];

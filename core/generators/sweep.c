@@ -1,4 +1,5 @@
-#include "core/generators/round.h"
+#include "core/base/keep_arrays.h"
+#include "core/generators/lengths.h"
 #include "core/geometry/curves/frames.h"
 #include "core/mesh/weld.h"
 
@@ -198,6 +199,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     struct tube tube = {section_of(job, sweep, crease, &face)};
     if (sweep->caps && !sweep->open_profile && !spline->closed)
         tube.cap = &face;
+    struct arena_mark mark = arena_mark(job->arena);
     struct stations stations = spline_sample(job, spline, 3, sweep->segments[1]);
     double length = stations.all[stations.count - 1].distance, reach = reach_of(tube.section);
     check_visible(job, sweep, reach, length);
@@ -213,6 +215,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
                    .reach = reach,
                    .picture_length = picture_length(sweep, tube.section.longest_line, length),
                });
+    keep_arrays(job, mark, &(struct kept_range)KEPT(tube.rings, tube.ring_count + SPARE_RINGS), 1);
     job_limit_triangles(job, tube_triangles(&tube));
     // Equal positions are joined later, along with the spare attributes.
     bool collapses = tube_may_collapse(&tube, (float)reach);

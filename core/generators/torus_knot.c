@@ -1,7 +1,8 @@
 #include "core/base/turns.h"
-#include "core/generators/round.h"
+#include "core/generators/lengths.h"
 #include "core/geometry/curves/tube.h"
 #include "core/geometry/lattice.h"
+#include "core/spec/table.h"
 
 struct torus_knot {
     float radius, tube_radius, winding;

@@ -112,8 +112,8 @@ static uint32_t *put_quads(const struct cube *cube, uint32_t *out, uint32_t firs
 
 void plain_box(struct job *job, meshd_result *result, const float size[3]) {
     meshd_mesh *mesh = result_single(job, result, 24, 36, WITH_SURFACE);
-    float *restrict position = mesh->attributes[MESHD_POSITION], *restrict normal =
-                                                                     mesh->attributes[MESHD_NORMAL];
+    float *restrict position = mesh->attributes[MESHD_POSITION];
+    float *restrict normal = mesh->attributes[MESHD_NORMAL];
     float *restrict uv = mesh->attributes[MESHD_UV];
     uint32_t *restrict index = mesh->indices;
     const float half[3] = {size[0] / 2, size[1] / 2, size[2] / 2};

@@ -38,7 +38,7 @@ struct drawing draw_rings(struct job *job, const struct ring_list *rings, double
                           uint32_t *places) {
     struct drawing drawing = {.ring_count = rings->count};
     set_spots(job, &drawing, rings, step, places);
-    RESTART(job, drawing.segments, rings->point_count);
+    new_segments(job, &drawing, rings->point_count);
     struct segment *out = drawing.segments.at;
     for (size_t ring = 0, i = 0; ring < rings->count; ring++)
         for (size_t end = rings->ends[ring], before = end - 1; i < end; before = i++)
@@ -100,8 +100,7 @@ static struct keyed *sorted_cuts(struct job *job, const struct drawing *drawing,
 void drawing_cut(struct job *job, struct drawing *drawing, const struct crossing *crossings,
                  const uint32_t *spots, size_t count) {
     const struct drawing whole = *drawing;
-    drawing->segments.at = NULL;
-    RESTART(job, drawing->segments, whole.segments.count + 2 * count);
+    new_segments(job, drawing, whole.segments.count + 2 * count);
     struct arena_mark mark = arena_mark(job->arena);
     const struct keyed *cut = sorted_cuts(job, &whole, crossings, spots, count);
     const struct keyed *cuts_end = cut + 2 * count;

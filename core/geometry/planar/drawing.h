@@ -60,11 +60,11 @@ struct drawing {
     size_t ring_count;
 };
 
-// Empties a growing list, and makes room for `total` items. A list that is used again for a few
-// more keeps its memory.
-#define RESTART(job, list, total)                                                                  \
-    ((list).count = 0,                                                                             \
-     (list).room < (total) || !(list).at ? RESERVE(job, list, (total) + (total) / 32 + 8) : NULL)
+// Starts an empty list, with room for `count` and for a few cuts.
+static inline void new_segments(struct job *job, struct drawing *drawing, size_t count) {
+    drawing->segments.count = 0;
+    RESERVE(job, drawing->segments, count + count / 32 + 8);
+}
 
 static inline void limit_bends(struct job *job, size_t bends) {
     if (bends > MOST_BENDS)

@@ -2,10 +2,10 @@
 
 enum { NODES_PER_TREAP_NODE = 4 };
 
-void front_restart(struct job *job, struct front *front, size_t count) {
-    RESTART(job, front->nodes, count + 1);
+void front_start(struct job *job, struct front *front, size_t count) {
+    *front = (struct front){0};
+    RESERVE(job, front->nodes, count + 1);
     APPEND(job, front->nodes) = (struct front_node){.span.to = NO_INDEX, .priority = UINT32_MAX};
-    front->unused = 0;
     // An address differs from run to run, so no input can unbalance the treap. No result depends on
     // it.
     front->random = (uint32_t)((uintptr_t)front >> 4);

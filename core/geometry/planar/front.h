@@ -26,8 +26,8 @@ struct front {
     uint32_t unused, random;
 };
 
-// Empties it, and makes room for about `count` nodes.
-void front_restart(struct job *job, struct front *front, size_t count);
+// Makes it empty, with room for `count` nodes.
+void front_start(struct job *job, struct front *front, size_t count);
 // Returns a node just above `below`, with its span unset.
 uint32_t front_insert(struct job *job, struct front *front, uint32_t below);
 // The node's `to` becomes NO_INDEX.

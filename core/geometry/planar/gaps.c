@@ -3,14 +3,12 @@
 // Marks a `behind` as an index into `cuts`, where neither side had a triangle at first.
 #define CUT 0x80000000u
 
-void filler_restart(struct filler *filler, const struct drawing *drawing) {
-    filler->spots = drawing->spots;
-    filler->unused = NO_INDEX;
-    filler->cuts.count = filler->suspects.count = 0;
-    size_t triangles = drawing->segments.count + 2 * drawing->ring_count; // each hole adds two
-    RESTART(filler->job, filler->links, 64);
-    RESTART(filler->job, filler->indices, 3 * triangles);
-    RESTART(filler->job, filler->across, 3 * triangles);
+void filler_start(struct job *job, struct filler *filler, const struct drawing *drawing) {
+    *filler = (struct filler){job, drawing->spots, .unused = NO_INDEX};
+    size_t triangles =
+        drawing->segments.count * 33 / 32 + 2 * drawing->ring_count; // each hole adds two
+    RESERVE(job, filler->indices, 3 * triangles);
+    RESERVE(job, filler->across, 3 * triangles);
 }
 
 struct faces filler_finish(struct filler *filler) {

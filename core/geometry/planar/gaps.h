@@ -16,7 +16,6 @@ struct link {
     uint32_t behind; // the edge, of a triangle already made, from here to `up`
 };
 
-// Set `job`; the rest starts as zero.
 struct filler {
     struct job *job;
     const struct spot *spots;
@@ -27,8 +26,7 @@ struct filler {
     GROWING(uint32_t) suspects; // the first edges of the triangles that may be slivers
 };
 
-// Forgets all triangles, and makes room for the drawing's.
-void filler_restart(struct filler *filler, const struct drawing *drawing);
+void filler_start(struct job *job, struct filler *filler, const struct drawing *drawing);
 struct faces filler_finish(struct filler *filler);
 
 struct gap gap_open(struct filler *filler, uint32_t point);

@@ -102,8 +102,8 @@ static void swap_until(struct scan *scan, uint64_t key) {
         scan->filled = false;
         nodes[node].span = upper;
         nodes[above].span = lower;
-        scan->agendas.at[upper.to].ending_node = node;
-        scan->agendas.at[lower.to].ending_node = above;
+        scan->agendas[upper.to].ending_node = node;
+        scan->agendas[lower.to].ending_node = above;
         watch(scan, nodes[node].below);
         watch(scan, above);
     }
@@ -143,7 +143,7 @@ static void sort_rays(struct ray *rays, size_t count) {
 // Returns whether another segment starts at the same spot.
 static inline bool schedule(struct scan *scan, uint32_t index) {
     struct segment *segment = &scan->drawing->segments.at[index];
-    uint32_t *first = &scan->agendas.at[segment->from].first_segment, other = *first;
+    uint32_t *first = &scan->agendas[segment->from].first_segment, other = *first;
     segment->next = other;
     *first = index;
     return other != NO_INDEX;
@@ -262,7 +262,7 @@ static void start_rays(struct scan *scan, uint32_t point, uint32_t below, size_t
         struct gap gap = opens ? gap_open(&scan->filler, point) : highest;
         front->nodes.at[node].span =
             (struct span){spots[point], spots[segment.to], index, segment.to, winding, gap};
-        scan->agendas.at[segment.to].ending_node = node;
+        scan->agendas[segment.to].ending_node = node;
     }
     for (size_t i = scan->rays.count; i < ended; i++)
         front_remove(front, front->nodes.at[node].above);
@@ -275,7 +275,7 @@ static void start_rays(struct scan *scan, uint32_t point, uint32_t below, size_t
 static void visit_junction(struct scan *scan, uint32_t point) {
     const struct front_node *nodes = scan->front.nodes.at;
     struct spot spot = scan->drawing->spots[point];
-    struct agenda agenda = scan->agendas.at[point];
+    struct agenda agenda = scan->agendas[point];
     uint32_t below = agenda.ending_node;
     if (nodes[below].span.to == point) {
         do
@@ -307,7 +307,7 @@ static void visit_junction(struct scan *scan, uint32_t point) {
 // At most spots one segment ends and the next takes over its node, with nothing else in the way.
 // Returns false, and changes nothing, at any other.
 static inline bool visit_bend(struct scan *scan, uint32_t point) {
-    struct agenda agenda = scan->agendas.at[point];
+    struct agenda agenda = scan->agendas[point];
     struct segment *segments = scan->drawing->segments.at;
     uint32_t node = agenda.ending_node, next = agenda.first_segment;
     struct front_node *nodes = scan->front.nodes.at;
@@ -321,7 +321,7 @@ static inline bool visit_bend(struct scan *scan, uint32_t point) {
     span->to = segments[next].to;
     span->start = span->end;
     span->end = scan->drawing->spots[span->to];
-    scan->agendas.at[span->to].ending_node = node;
+    scan->agendas[span->to].ending_node = node;
     watch(scan, below);
     watch(scan, node);
     if (!scan->filled) {
@@ -336,16 +336,13 @@ static inline bool visit_bend(struct scan *scan, uint32_t point) {
     return true;
 }
 
-static void restart(struct scan *scan, enum fill_rule rule) {
+// Lists the segments at their spots, and makes room for the scan's other lists.
+static void plan(struct scan *scan) {
     const struct drawing *drawing = scan->drawing;
-    scan->mask = rule == FILL_EVENODD ? 1 : -1;
-    scan->filled = scan->as_given = true;
-    scan->crossings.count = scan->swaps.count = scan->bends = 0;
-    RESTART(scan->job, scan->agendas, drawing->spot_count);
+    struct agenda *agendas = scan->agendas = NEW(scan->job, struct agenda, drawing->spot_count);
     for (size_t i = 0; i < drawing->spot_count; i++)
-        scan->agendas.at[i] = (struct agenda){NO_INDEX, 0};
+        agendas[i] = (struct agenda){NO_INDEX, 0};
     // For now `ending_node` counts by how many segments the front widens at the spot.
-    struct agenda *agendas = scan->agendas.at;
     size_t forks = 0;
     for (uint32_t i = 0; i < drawing->segments.count; i++) {
         forks += schedule(scan, i);
@@ -358,14 +355,16 @@ static void restart(struct scan *scan, enum fill_rule rule) {
         widest = width > widest ? width : widest;
         agendas[i].ending_node = 0;
     }
-    front_restart(scan->job, &scan->front, widest);
-    RESTART(scan->job, scan->departures, forks);
-    scan->filler.job = scan->job;
-    filler_restart(&scan->filler, drawing);
+    front_start(scan->job, &scan->front, widest);
+    RESERVE(scan->job, scan->departures, forks);
 }
 
-void scan_drawing(struct scan *scan, enum fill_rule rule, enum scan_extent extent) {
-    restart(scan, rule);
+void scan_drawing(struct job *job, struct scan *scan, struct drawing *drawing, enum fill_rule rule,
+                  enum scan_extent extent) {
+    *scan = (struct scan){job, drawing, .filled = true, .as_given = true,
+                          .mask = rule == FILL_EVENODD ? 1 : -1};
+    filler_start(job, &scan->filler, drawing);
+    plan(scan);
     for (uint32_t point = 0; point < scan->drawing->spot_count; point++) {
         if (point % POLL_EVERY == 0)
             job_poll(scan->job);
@@ -380,7 +379,7 @@ void scan_drawing(struct scan *scan, enum fill_rule rule, enum scan_extent exten
 }
 
 // Without the others the winding numbers change, but their parity still says what is filled.
-void keep_boundary(struct drawing *drawing) {
+void drop_all_but_boundary(struct drawing *drawing) {
     struct segment *segments = drawing->segments.at;
     size_t kept = 0;
     for (size_t i = 0; i < drawing->segments.count; i++)

@@ -26,7 +26,6 @@ struct departure {
     uint32_t spot, segment;
 };
 
-// Set `job` and `drawing`; the rest starts as zero. Each run uses the memory of the one before.
 struct scan {
     struct job *job;
     struct drawing *drawing;
@@ -40,8 +39,8 @@ struct scan {
     GROWING(struct departure) departures;
 
     // The rest is the scan's own.
-    int32_t mask;                   // the bits of a winding number that mean filled
-    GROWING(struct agenda) agendas; // one for each spot
+    int32_t mask;           // the bits of a winding number that mean filled
+    struct agenda *agendas; // one for each spot
     struct front front;
     GROWING(struct ray) rays;
     GROWING(struct swap) swaps; // a heap
@@ -52,9 +51,10 @@ enum scan_extent { ALL_CROSSINGS, TO_FIRST_CROSSING };
 
 // Scans from left to right. It cuts the segments that run through a spot, and merges those that
 // overlap, leaving a weight of 0 on the spare ones.
-void scan_drawing(struct scan *scan, enum fill_rule rule, enum scan_extent extent);
+void scan_drawing(struct job *job, struct scan *scan, struct drawing *drawing, enum fill_rule rule,
+                  enum scan_extent extent);
 
 // After a scan without crossings: keeps only the boundary of the fill, to be read as FILL_EVENODD.
-void keep_boundary(struct drawing *drawing);
+void drop_all_but_boundary(struct drawing *drawing);
 
 #endif

@@ -116,8 +116,7 @@ static void find_stops(struct router *router, uint32_t first, uint32_t last) {
 void drawing_snap(struct job *job, struct drawing *drawing) {
     const struct drawing whole = *drawing;
     struct router router = {job, &whole};
-    drawing->segments.at = NULL;
-    RESTART(job, drawing->segments, whole.segments.count);
+    new_segments(job, drawing, whole.segments.count);
     for (size_t i = 0, bends = 0; i < whole.segments.count; i++) {
         struct segment segment = whole.segments.at[i];
         if (i % 16384 == 0)

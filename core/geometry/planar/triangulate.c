@@ -1,5 +1,6 @@
 #include "core/geometry/planar/triangulate.h"
 
+#include "core/base/keep_arrays.h"
 #include "core/geometry/planar/scan.h"
 
 #include <math.h>
@@ -28,29 +29,50 @@ static double grid_step(const struct ring_list *rings) {
     return ldexp(1, (exponent < LEAST_EXPONENT ? LEAST_EXPONENT : exponent) - GRID_BITS);
 }
 
+// Gives back all else that came after the mark.
+static void keep_drawing(struct job *job, struct arena_mark mark, struct drawing *drawing) {
+    drawing->segments.room = smaller(drawing->segments.room, drawing->segments.count * 33 / 32 + 8);
+    const struct kept_range arrays[] = {KEPT(drawing->spots, drawing->spot_count),
+                                        KEPT(drawing->segments.at, drawing->segments.room)};
+    keep_arrays(job, mark, arrays, COUNT_OF(arrays));
+}
+
 // Makes the crossings that a scan found into spots, and scans again.
-static void uncross(struct scan *scan, enum fill_rule rule, uint32_t *places, size_t place_count) {
+static void uncross(struct scan *scan, struct arena_mark mark, enum fill_rule rule,
+                    uint32_t *places, size_t place_count) {
+    struct job *job = scan->job;
     struct drawing *drawing = scan->drawing;
     size_t old_count = drawing->spot_count, count = scan->crossings.count;
-    const uint32_t *moved = drawing_add_spots(scan->job, drawing, scan->crossings.at, count);
+    const struct kept_range found[] = {KEPT(drawing->spots, old_count),
+                                       KEPT(drawing->segments.at, drawing->segments.room),
+                                       KEPT(scan->crossings.at, count)};
+    keep_arrays(job, mark, found, COUNT_OF(found));
+    const uint32_t *moved = drawing_add_spots(job, drawing, scan->crossings.at, count);
     for (size_t i = 0; i < place_count; i++)
         places[i] = moved[places[i]];
-    const struct drawing uncut = *drawing;
-    drawing_cut(scan->job, drawing, scan->crossings.at, moved + old_count, count);
-    scan_drawing(scan, rule, TO_FIRST_CROSSING);
+    struct drawing uncut = *drawing;
+    drawing_cut(job, drawing, scan->crossings.at, moved + old_count, count);
+    const struct kept_range both[] = {KEPT(drawing->spots, drawing->spot_count),
+                                      KEPT(drawing->segments.at, drawing->segments.room),
+                                      KEPT(uncut.segments.at, uncut.segments.room)};
+    keep_arrays(job, mark, both, COUNT_OF(both));
+    scan_drawing(job, scan, drawing, rule, TO_FIRST_CROSSING);
     if (!scan->crossings.count)
         return;
-    *drawing = uncut;
-    drawing_snap(scan->job, drawing);
-    scan_drawing(scan, rule, ALL_CROSSINGS);
+    drawing->segments = uncut.segments;
+    keep_drawing(job, mark, drawing);
+    drawing_snap(job, drawing);
+    keep_drawing(job, mark, drawing);
+    scan_drawing(job, scan, drawing, rule, ALL_CROSSINGS);
 }
 
 // Iterated snap rounding (Halperin and Packer 2002), until no edge is bent any more.
-static void close_hairlines(struct job *job, struct drawing *drawing) {
+static void close_hairlines(struct job *job, struct arena_mark mark, struct drawing *drawing) {
     for (size_t round = 0, count = 0; round < MOST_ROUNDS && count != drawing->segments.count;
          round++) {
         count = drawing->segments.count;
         drawing_snap(job, drawing);
+        keep_drawing(job, mark, drawing);
     }
 }
 
@@ -118,24 +140,31 @@ struct triangulation triangulate_coarsely(struct job *job, const struct ring_lis
                                           enum fill_rule rule, int coarser) {
     struct triangulation out = {.places = NEW(job, uint32_t, rings->point_count),
                                 .step = ldexp(grid_step(rings), coarser)};
+    struct arena_mark mark = arena_mark(job->arena);
     struct drawing drawing = draw_rings(job, rings, out.step, out.places);
     bool no_repeats = drawing.segments.count == rings->point_count;
-    struct scan scan = {job, &drawing};
-    scan_drawing(&scan, rule, ALL_CROSSINGS);
+    struct scan scan;
+    scan_drawing(job, &scan, &drawing, rule, ALL_CROSSINGS);
     out.as_given = !coarser && no_repeats && scan.filled && scan.as_given;
     if (scan.crossings.count)
-        uncross(&scan, rule, out.places, rings->point_count);
+        uncross(&scan, mark, rule, out.places, rings->point_count);
     if (!scan.filled || coarser) {
-        keep_boundary(&drawing);
+        drop_all_but_boundary(&drawing);
+        keep_drawing(job, mark, &drawing);
         if (coarser)
-            close_hairlines(job, &drawing);
-        scan_drawing(&scan, FILL_EVENODD, ALL_CROSSINGS);
+            close_hairlines(job, mark, &drawing);
+        scan_drawing(job, &scan, &drawing, FILL_EVENODD, ALL_CROSSINGS);
     }
     struct faces faces = filler_finish(&scan.filler);
     out.indices = faces.indices;
     out.across = faces.across;
     out.index_count = faces.index_count;
     trace_loops(&scan, &out);
+    const struct kept_range arrays[] = {
+        KEPT(out.indices, out.index_count), KEPT(out.across, out.index_count),
+        KEPT(out.boundary, out.boundary_count), KEPT(out.loop_ends, out.loop_count),
+        KEPT(drawing.spots, drawing.spot_count)};
+    keep_arrays(job, mark, arrays, COUNT_OF(arrays));
     number_points(job, &drawing, rings->point_count, &out);
     return out;
 }
