@@ -1,7 +1,7 @@
 // docs/bin-format.md specifies this format.
 #include "core/formats/buffers.h"
 #include "core/formats/channel.h"
-#include "core/formats/deflate.h"
+#include "core/formats/gzip.h"
 #include "core/kernels/codec.h"
 #include "core/mesh/target.h"
 

@@ -2,7 +2,7 @@
 #include "core/formats/coding.h"
 
 #include "core/base/writer.h"
-#include "core/formats/deflate.h"
+#include "core/formats/gzip.h"
 
 #define ZLIB_CONST
 #define ZSTD_STATIC_LINKING_ONLY

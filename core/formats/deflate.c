@@ -1,50 +1,35 @@
-// The file is cut into segments, each coded by itself with a Huffman code of its own, so they can
-// be coded side by side. Looking for matches in noise is slow and makes it larger, so such a
-// segment is only Huffman coded, or stored.
+// ISA-L looks for a match at every byte. In noise that is slow and makes it larger, and in arrays
+// of floats or indices a look at every fourth byte finds as much in half the time. Those two are
+// coded by our kernels, with a Huffman code that ISA-L builds.
 #include "core/formats/deflate.h"
 
-#include "core/base/writer.h"
-#include "core/kernels/codec.h"
+#include "core/kernels/deflate.h"
 
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
-#include <zlib.h>
+#include <string.h>
 
 enum {
-    // Pieces under these sizes are joined to their neighbours. Planes differ more from one another.
-    SMALLEST_LONE_PIECE = 32 << 10,
-    SMALLEST_LONE_PLANE = 4 << 10,
-    LARGEST_SEGMENT = 384 << 10,
-    LARGEST_STORED = 65535,
-    WORTH_THREADS = 256 << 10,
-    PROBES = 3,
-    PROBE_SIZE = 512,
-    LONGEST_CODE = 14,
+    FEWEST_PROBED_PLANE_BYTES = 4 << 10,
+    PLANE_PROBES = 3,
+    PLANE_PROBE_SIZE = 512,
+    FEWEST_PROBED_WORD_BYTES = 48 << 10,
+    WORD_PROBES = 256,
+    SAMPLE_SIZE = 12 << 10, // several rows of a lattice
+    BYTES_PER_SAMPLE = 112 << 10,
+    END_OF_BLOCK = 256,
 };
 
-enum method { FIXED_CODE, MATCH, HUFFMAN, STORE };
+enum method { FIXED_CODE, ANY_MATCHES, WORD_MATCHES, LITERALS, STORED };
 
-// Part of one piece, or several whole ones.
-struct segment {
-    const meshd_piece *pieces;
-    size_t piece_count, start, size;
-    uint32_t crc;
-    meshd_piece coded; // empty if the bytes are to be stored
-};
+// ---- Choosing
 
-struct gzip {
-    enum content content;
-    bool tiny;
-    struct segment *segments;
-};
-
-// Judges a plane by a few samples: how often eight bytes come again, and how even the bytes are.
-static enum method choose_method(const uint8_t *data, size_t size) {
+// Judges by a few samples: how often eight bytes come again, and how even the bytes are.
+static enum method method_for_plane(const uint8_t *data, size_t size) {
     uint16_t seen[2048] = {0}, counts[256] = {0};
-    size_t repeats = 0, pairs = 0, total = (size_t)PROBES * PROBE_SIZE;
-    for (size_t probe = 0; probe < PROBES; probe++) {
-        const uint8_t *at = data + (size - PROBE_SIZE) * (2 * probe + 1) / (2 * (size_t)PROBES);
-        for (size_t i = 0; i < PROBE_SIZE; i++) {
+    size_t repeats = 0, pairs = 0, total = (size_t)PLANE_PROBES * PLANE_PROBE_SIZE;
+    for (size_t probe = 0; probe < PLANE_PROBES; probe++) {
+        const uint8_t *at = data + (size - PLANE_PROBE_SIZE) * (2 * probe + 1) / PLANE_PROBES / 2;
+        for (size_t i = 0; i < PLANE_PROBE_SIZE; i++) {
             uint64_t hash;
             memcpy(&hash, at + i, sizeof hash);
             hash = (hash + 1) * 0x9E3779B97F4A7C15;
@@ -54,24 +39,50 @@ static enum method choose_method(const uint8_t *data, size_t size) {
         }
     }
     if (repeats > total / 3)
-        return MATCH;
+        return ANY_MATCHES;
     size_t pairs_in_noise = total * total / 2 / 256;
-    return pairs < pairs_in_noise * 9 / 8 ? STORE : HUFFMAN;
+    return pairs < pairs_in_noise * 9 / 8 ? STORED : LITERALS;
 }
 
-// Neither method takes more than nine bits a byte, besides the table of its code.
-static size_t coded_bound(size_t size) {
-    return size + size / 8 + 1024;
+// In floats and indices, the second and the top bytes differ much in how they vary. In 16-bit
+// values and unaligned records, the two are alike.
+static bool holds_words(const uint8_t *data, size_t size) {
+    uint16_t seconds[256] = {0}, tops[256] = {0};
+    size_t second_pairs = 0, top_pairs = 0;
+    bool is_text = true;
+    for (uint32_t probe = 0; probe < WORD_PROBES; probe++) {
+        uint32_t fraction = probe * 0x9E3779B1U; // steps of the golden ratio fit no period
+        const uint8_t *word = data + 4 * ((uint64_t)fraction * (size / 4) >> 32);
+        second_pairs += seconds[word[1]]++;
+        top_pairs += tops[word[3]]++;
+        is_text &= word[3] && (word[1] | word[3]) < 0x80;
+    }
+    return !is_text && larger(top_pairs, second_pairs) > smaller(top_pairs, second_pairs) * 3 / 2;
 }
 
-static size_t code_matches(struct job *job, const uint8_t *data, size_t size, uint8_t *out,
-                           bool fixed_code) {
+static enum method choose_method(const uint8_t *data, size_t size, enum content content) {
+    if (content == FEW_BYTES)
+        return FIXED_CODE;
+    if (content == BYTE_PLANES)
+        return size >= FEWEST_PROBED_PLANE_BYTES ? method_for_plane(data, size) : ANY_MATCHES;
+    return size >= FEWEST_PROBED_WORD_BYTES && holds_words(data, size) ? WORD_MATCHES : ANY_MATCHES;
+}
+
+// ---- Coding
+
+// The longest codes, and the table of them.
+size_t deflate_bound(size_t size) {
+    return size * LONGEST_LITERAL_CODE / 8 + 512;
+}
+
+static size_t code_with_isal(struct job *job, uint8_t *out, const uint8_t *data, size_t size,
+                             bool fixed_code) {
     struct isal_zstream *stream = NEW(job, struct isal_zstream, 1);
     isal_deflate_stateless_init(stream);
     stream->next_in = (uint8_t *)data;
     stream->avail_in = (uint32_t)size;
     stream->next_out = out;
-    stream->avail_out = (uint32_t)coded_bound(size);
+    stream->avail_out = (uint32_t)deflate_bound(size);
     stream->hist_bits = ISAL_DEF_MAX_HIST_BITS; // which ISA-L 2.30 leaves uninitialised
     stream->flush = FULL_FLUSH;
     if (fixed_code) {
@@ -86,138 +97,97 @@ static size_t code_matches(struct job *job, const uint8_t *data, size_t size, ui
     return stream->total_out;
 }
 
-static void count_bytes(const uint8_t *data, size_t size, uint64_t histogram[256]) {
-    uint32_t counts[4][256] = {0}; // four, so that a run of one byte does not wait on itself
-    size_t i = 0;
-    for (; i + 4 <= size; i += 4) {
-        counts[0][data[i]]++;
-        counts[1][data[i + 1]]++;
-        counts[2][data[i + 2]]++;
-        counts[3][data[i + 3]]++;
-    }
-    for (; i < size; i++)
-        counts[0][data[i]]++;
-    for (size_t byte = 0; byte < 256; byte++)
-        histogram[byte] = counts[0][byte] + counts[1][byte] + counts[2][byte] + counts[3][byte];
+static size_t length_symbol(size_t bytes) {
+    size_t offset = bytes - 3, extra_bits = offset < 8 ? 0 : (size_t)(61 - __builtin_clzll(offset));
+    return END_OF_BLOCK + 1 + 4 * extra_bits + (offset >> extra_bits);
 }
 
-// ISA-L has no mode without matches, but builds the code and its header. Returns 0 if the code is
-// too deep.
-static size_t code_literals(struct job *job, const uint8_t *data, size_t size, uint8_t *out) {
+// Unless `counts` is of all the bytes, those that it lacks get codes too.
+static const struct isal_hufftables *build_code(struct job *job, const struct symbols *counts,
+                                                bool is_sample) {
     struct isal_huff_histogram *histogram = NEW(job, struct isal_huff_histogram, 1);
-    struct isal_hufftables *tables = NEW(job, struct isal_hufftables, 1);
     memset(histogram, 0, offsetof(struct isal_huff_histogram, hash_table));
-    uint64_t *counts = histogram->lit_len_histogram;
-    count_bytes(data, size, counts);
-    // A floor under the counts keeps the code shallow. ISA-L also codes the unused lengths.
-    uint64_t floor = (size >> 12) + 1;
-    for (size_t symbol = 0; symbol < ISAL_DEF_LIT_LEN_SYMBOLS; symbol++)
-        if (counts[symbol] ? counts[symbol] < floor : symbol >= 256)
-            counts[symbol] = floor;
-    isal_create_hufftables_subset(tables, histogram);
-    uint32_t codes[ISAL_DEF_LIT_SYMBOLS];
-    for (size_t symbol = 0; symbol < ISAL_DEF_LIT_SYMBOLS; symbol++) {
-        if (tables->lit_table_sizes[symbol] > LONGEST_CODE)
-            return 0;
-        codes[symbol] = (uint32_t)tables->lit_table[symbol] << 8 | tables->lit_table_sizes[symbol];
+    uint64_t *symbols = histogram->lit_len_histogram, total = 0;
+    for (size_t byte = 0; byte < COUNT_OF(counts->literals); byte++)
+        total += symbols[byte] = counts->literals[byte];
+    for (size_t words = 1; words <= LONGEST_WORD_MATCH; words++) {
+        symbols[length_symbol(4 * words)] += counts->lengths[words];
+        total += counts->lengths[words];
     }
+    // A floor under the counts keeps the code shallow. ISA-L also codes the unused lengths.
+    uint64_t floor = (total >> 12) + 1;
+    for (size_t symbol = 0; symbol < ISAL_DEF_LIT_LEN_SYMBOLS; symbol++)
+        if (symbols[symbol] || is_sample || symbol >= END_OF_BLOCK)
+            symbols[symbol] = larger(symbols[symbol], floor);
+    for (size_t symbol = 0; is_sample && symbol < DISTANCE_SYMBOLS; symbol++)
+        histogram->dist_histogram[symbol] = larger(counts->distances[symbol], floor);
+    struct isal_hufftables *tables = NEW(job, struct isal_hufftables, 1);
+    isal_create_hufftables_subset(tables, histogram);
+    return tables;
+}
+
+// False if the code is too deep for the kernels.
+static bool read_code(const struct isal_hufftables *tables, struct symbols *codes) {
+    _Static_assert(IGZIP_DECODE_OFFSET == 0, "ISA-L keeps the code of every distance symbol");
+    for (size_t byte = 0; byte < COUNT_OF(codes->literals); byte++) {
+        if (tables->lit_table_sizes[byte] > LONGEST_LITERAL_CODE)
+            return false;
+        codes->literals[byte] =
+            (uint32_t)tables->lit_table[byte] << 8 | tables->lit_table_sizes[byte];
+    }
+    for (size_t words = 1; words <= LONGEST_WORD_MATCH; words++) {
+        uint32_t entry = tables->len_table[4 * words - 3];
+        codes->lengths[words] = entry >> 5 << 8 | (entry & 31);
+    }
+    for (size_t symbol = 0; symbol < DISTANCE_SYMBOLS; symbol++)
+        codes->distances[symbol] =
+            (uint32_t)tables->dcodes[symbol] << 8 | tables->dcodes_sizes[symbol];
+    return true;
+}
+
+static struct bit_writer start_block(uint8_t *out, const struct isal_hufftables *tables) {
     memcpy(out, tables->deflate_hdr, sizeof tables->deflate_hdr);
     out[0] &= 0xFE; // not the last block
-    size_t bits = 8 * (size_t)tables->deflate_hdr_count + tables->deflate_hdr_extra_bits;
-    const struct codec_kernels *kernels = job->kernels->codec;
-    bits = kernels->put_codes(out, bits, data, size, codes);
-    // The end of the block, then an empty stored block to reach a byte boundary.
-    bits = kernels->put_codes(out, bits, (uint8_t[]){0, 1}, 2, (uint32_t[256]){codes[256], 3});
-    memcpy(out + (bits + 7) / 8, (uint8_t[]){0, 0, 0xFF, 0xFF}, 4);
-    return (bits + 7) / 8 + 4;
+    uint8_t *at = out + tables->deflate_hdr_count;
+    uint32_t count = tables->deflate_hdr_extra_bits;
+    return (struct bit_writer){at, *at & ((1U << count) - 1), count};
 }
 
-static const uint8_t *segment_data(struct job *job, const struct segment *segment) {
-    if (segment->piece_count == 1)
-        return (const uint8_t *)segment->pieces->data + segment->start;
-    uint8_t *joined = NEW(job, uint8_t, segment->size);
-    meshd_bytes_copy(&(meshd_bytes){segment->pieces, segment->piece_count}, joined);
-    return joined;
+// An empty stored block follows, to reach a byte boundary. Returns the end.
+static uint8_t *end_block(struct bit_writer bits, const struct isal_hufftables *tables) {
+    add_code(&bits, (uint32_t)tables->lit_table[END_OF_BLOCK] << 8 |
+                        tables->lit_table_sizes[END_OF_BLOCK]);
+    add_code(&bits, 3);
+    flush_bits(&bits);
+    return mempcpy(bits.at + (bits.count > 0), "\0\0\xFF\xFF", 4);
 }
 
-static void code_segment(struct job *job, void *file, size_t index) {
-    const struct gzip *gzip = file;
-    struct segment *segment = &gzip->segments[index];
-    size_t size = segment->size, coded_size = 0;
-    uint8_t *out = NEW(job, uint8_t, coded_bound(size));
-    struct arena_mark scratch = arena_mark(job->arena);
-    const uint8_t *data = segment_data(job, segment);
-    segment->crc = crc32_gzip_refl(0, data, size);
-    enum method method = gzip->tiny ? FIXED_CODE : MATCH;
-    if (method == MATCH && gzip->content == BYTE_PLANES && size >= SMALLEST_LONE_PLANE)
-        method = choose_method(data, size);
-    if (method == HUFFMAN)
-        coded_size = code_literals(job, data, size, out);
-    if (!coded_size && method != STORE)
-        coded_size = code_matches(job, data, size, out, method == FIXED_CODE);
-    arena_rewind(job->arena, scratch);
-    arena_shrink(job->arena, out, coded_size);
-    segment->coded = (meshd_piece){out, coded_size};
-}
-
-// Joins runs of small pieces and cuts large ones. Returns the number of segments.
-static size_t cut_segments(const struct gzip *gzip, const meshd_bytes *bytes) {
-    size_t lone =
-        gzip->content == BYTE_PLANES && !gzip->tiny ? SMALLEST_LONE_PLANE : SMALLEST_LONE_PIECE;
-    size_t count = 0;
-    const meshd_piece *end = bytes->pieces + bytes->piece_count;
-    for (const meshd_piece *first = bytes->pieces, *next; first < end; first = next) {
-        size_t size = first->size;
-        for (next = first + 1;
-             next < end && first->size < lone && next->size < lone && size < LARGEST_SEGMENT / 2;
-             next++)
-            size += next->size;
-        size_t parts = (size + LARGEST_SEGMENT - 1) / LARGEST_SEGMENT;
-        for (size_t part = 0; part < parts; part++) {
-            size_t start = size * part / parts, stop = size * (part + 1) / parts;
-            gzip->segments[count++] =
-                (struct segment){first, (size_t)(next - first), start, stop - start};
-        }
+// Returns 0 if it finds no usable code.
+static size_t code_with_kernels(struct job *job, uint8_t *out, const uint8_t *data, size_t size,
+                                bool words) {
+    const struct deflate_kernels *kernels = job->kernels->deflate;
+    struct symbols counts = {0}, codes;
+    for (size_t i = 0, samples = words ? larger(1, size / BYTES_PER_SAMPLE) : 0; i < samples; i++) {
+        size_t start = (size - SAMPLE_SIZE) * (2 * i + 1) / (2 * samples);
+        kernels->count_words(&counts, data + start / 4 * 4, SAMPLE_SIZE);
     }
-    return count;
+    if (!words)
+        kernels->count_literals(&counts, data, size);
+    const struct isal_hufftables *tables = build_code(job, &counts, words);
+    if (!read_code(tables, &codes))
+        return 0;
+    struct bit_writer bits = start_block(out, tables);
+    (words ? kernels->put_words : kernels->put_literals)(&bits, &codes, data, size);
+    return (size_t)(end_block(bits, tables) - out);
 }
 
-static void write_stored(struct writer *out, const struct segment *segment) {
-    for (size_t i = 0; i < segment->piece_count; i++) {
-        const uint8_t *data = (const uint8_t *)segment->pieces[i].data + segment->start;
-        size_t size = segment->piece_count == 1 ? segment->size : segment->pieces[i].size;
-        for (size_t at = 0; at < size; at += LARGEST_STORED) {
-            uint32_t length = (uint32_t)smaller(LARGEST_STORED, size - at);
-            write_copy(out, "", 1);
-            write_u32(out, length | ~length << 16);
-            write_reference(out, data + at, length);
-        }
-    }
-}
-
-const meshd_bytes *gzip_bytes(struct job *job, const meshd_bytes *bytes, enum content content) {
-    static const uint8_t HEADER[] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 4, 0xFF};
-    static const uint8_t EMPTY_LAST_BLOCK[] = {3, 0};
-    struct gzip gzip = {
-        content, bytes->size <= LARGEST_TINY_FILE,
-        NEW(job, struct segment, bytes->piece_count + bytes->size / LARGEST_SEGMENT)};
-    size_t count = cut_segments(&gzip, bytes);
-    job_parallel(job, count, bytes->size >= WORTH_THREADS, code_segment, &gzip);
-
-    struct writer out = {job};
-    write_copy(&out, HEADER, sizeof HEADER);
-    uint32_t crc = 0;
-    for (const struct segment *segment = gzip.segments; segment < gzip.segments + count;
-         segment++) {
-        if (segment->coded.size)
-            write_reference(&out, segment->coded.data, segment->coded.size);
-        else
-            write_stored(&out, segment);
-        crc =
-            crc ? (uint32_t)crc32_combine(crc, segment->crc, (z_off_t)segment->size) : segment->crc;
-    }
-    write_copy(&out, EMPTY_LAST_BLOCK, sizeof EMPTY_LAST_BLOCK);
-    write_u32(&out, crc);
-    write_u32(&out, (uint32_t)bytes->size);
-    return writer_finish(&out);
+size_t deflate_bytes(struct job *job, uint8_t *out, const uint8_t *data, size_t size,
+                     enum content content) {
+    enum method method = choose_method(data, size, content);
+    size_t coded_size = 0;
+    if (method == WORD_MATCHES || method == LITERALS)
+        coded_size = code_with_kernels(job, out, data, size, method == WORD_MATCHES);
+    if (!coded_size && method != STORED)
+        coded_size = code_with_isal(job, out, data, size, method == FIXED_CODE);
+    return coded_size < size ? coded_size : 0;
 }

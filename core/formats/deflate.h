@@ -1,17 +1,19 @@
-// Standard gzip, made of deflate blocks that are each coded in the way that suits their bytes.
+// One run of bytes as deflate blocks, coded in the way that suits them.
 #ifndef CORE_FORMATS_DEFLATE_H
 #define CORE_FORMATS_DEFLATE_H
 
 #include "core/base/job.h"
 
-// Up to here, working out a Huffman code takes as long as all the rest, and saves about a packet.
-enum { LARGEST_TINY_FILE = 16 << 10 };
-
 enum content {
+    FEW_BYTES, // too few to pay for a Huffman code of their own
     ANY_BYTES,
     BYTE_PLANES, // prediction has taken out the distant repeats, and much of the rest is noise
 };
 
-const meshd_bytes *gzip_bytes(struct job *job, const meshd_bytes *bytes, enum content content);
+size_t deflate_bound(size_t size);
+// Writes blocks that end on a byte, and of which none is marked as the last. Returns their size, or
+// 0 if the bytes are better stored. Leaves scratch in the arena.
+size_t deflate_bytes(struct job *job, uint8_t *out, const uint8_t *data, size_t size,
+                     enum content content);
 
 #endif

@@ -1,5 +1,6 @@
 // Wavefront OBJ, in world space: an object for each mesh or instance, a group for each submesh.
 #include "core/base/decimal.h"
+#include "core/base/srgb.h"
 #include "core/formats/buffers.h"
 #include "core/kernels/text.h"
 #include "core/mesh/transform.h"
@@ -42,10 +43,9 @@ static char *print_far(char *out, double value) {
     return print_fixed(out + (value < 0), (uint64_t)(int64_t)(size * 1e9 + 0.5), 9);
 }
 
-// Readers take vertex colours as sRGB. Four decimals hide how libraries round.
-static float srgb_from_linear(float value) {
-    float encoded = value <= 0.0031308f ? 12.92f * value : 1.055f * powf(value, 1 / 2.4f) - 0.055f;
-    return (float)(int32_t)(encoded * 1e4f + 0.5f) / 1e4f;
+// Readers take vertex colours as sRGB. Four decimals are finer than their 8 bits.
+static char *print_color(char *out, float linear) {
+    return print_float(out, (float)(int32_t)(srgb_from_linear(linear) * 1e4 + 0.5) / 1e4f);
 }
 
 static void write_positions(struct writer *out, const void *data, size_t first, size_t end) {
@@ -67,7 +67,7 @@ static void write_positions(struct writer *out, const void *data, size_t first, 
         }
         for (size_t k = 0; colors && k < 3; k++) {
             *at++ = ' ';
-            at = print_float(at, srgb_from_linear(colors[4 * v + k]));
+            at = print_color(at, colors[4 * v + k]);
         }
         *at++ = '\n';
         out->at = at;

@@ -1,6 +1,6 @@
 #include "core/generators/voxel_palette.h"
 
-#include "core/spec/color.h"
+#include "core/base/srgb.h"
 
 #include <string.h>
 

@@ -27,13 +27,11 @@ struct codec_kernels {
     // In place: rounds floats to multiples of `step`, as that multiple if `whole`, else as floats.
     void (*quantize)(uint32_t *values, size_t count, double step, bool whole);
     // The bits that one block's residuals need, roughly.
-    uint32_t (*block_cost)(const uint32_t *values, const uint32_t *a, const uint32_t *b, const uint32_t *ab);
+    uint32_t (*block_cost)(const uint32_t *values, const uint32_t *a, const uint32_t *b,
+                           const uint32_t *ab);
     // Writes a mask for each block, and moves each plane past the bytes that it gains.
     void (*pack_residuals)(const struct prediction *prediction, size_t count, uint8_t *masks,
                            uint8_t *planes[4]);
-    // Appends codes of up to 14 bits, each with its length in the low byte. Returns the bit count.
-    size_t (*put_codes)(uint8_t *out, size_t bit_count, const uint8_t *symbols, size_t count,
-                        const uint32_t codes[256]);
 };
 
 #endif

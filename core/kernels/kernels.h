@@ -29,6 +29,7 @@
     X(sdf, set)                                                                                    \
     X(base64, set)                                                                                 \
     X(text, set)                                                                                   \
+    X(deflate, set)                                                                                \
     X(codec, set)
 
 #define KERNEL_MEMBER(file, set) const struct file##_kernels *file;

@@ -1,21 +1,11 @@
 #include "core/spec/color.h"
 
+#include "core/base/srgb.h"
 #include "core/spec/numbers.h"
 
 #include <string.h>
 
 static const char EXPECTED[] = "a colour: \"#rrggbb\", or linear [r, g, b] or [r, g, b, a]";
-
-// Newton's method finds the fifth root in x^2.4, as pow differs between systems.
-float linear_from_srgb(uint8_t level) {
-    double value = level / 255.0;
-    if (value <= 0.04045)
-        return (float)(value / 12.92);
-    double x = (value + 0.055) / 1.055, square = x * x, root = 0.4 + 0.62 * x;
-    for (int step = 0; step < 5; step++)
-        root = (4 * root + square / (root * root * root * root)) / 5;
-    return (float)(square * root);
-}
 
 static unsigned hex_digit(char c) {
     return (unsigned)(c <= '9' ? c - '0' : (c | 0x20) - 'a' + 10);

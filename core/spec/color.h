@@ -8,6 +8,4 @@
 // Gives the row's default if `node` is NULL.
 void decode_color(struct job *job, const struct param *row, const struct json *node, float out[4]);
 
-float linear_from_srgb(uint8_t level);
-
 #endif

@@ -1,5 +1,5 @@
 // Our gzip, in each of its block codings, against zlib; and the same bytes on any CPU and threads.
-#include "core/formats/deflate.h"
+#include "core/formats/gzip.h"
 #include "core/kernels/kernels.h"
 #include "tests/support/core.h"
 
@@ -42,6 +42,19 @@ static void fill(uint8_t *data, size_t size, int kind, uint64_t *seed) {
     }
 }
 
+// Floats, with repeats of every length at every distance up to and past deflate's window.
+static void fill_words(uint8_t *data, size_t size, uint64_t *seed) {
+    for (size_t at = 0; at < size;) {
+        size_t distance = 4 * (size_t)exp2(14 * random_fraction(seed));
+        size_t end = smaller(size, at + 4 * (size_t)exp2(8 * pow(random_fraction(seed), 4)));
+        for (bool repeats = distance <= at && random_fraction(seed) < 0.6; at < end; at += 4) {
+            float fresh = (float)random_fraction(seed);
+            memmove(data + at, repeats ? data + at - distance : (uint8_t *)&fresh,
+                    smaller(4, end - at));
+        }
+    }
+}
+
 static void gzip_pieces(struct job *job, void *data) {
     uint64_t *seed = data;
     meshd_piece pieces[9];
@@ -51,7 +64,10 @@ static void gzip_pieces(struct job *job, void *data) {
     for (size_t i = 0; i < bytes.piece_count; i++) {
         pieces[i] =
             (meshd_piece){plain + bytes.size, (size_t)exp2(largest_power * random_fraction(seed))};
-        fill(plain + bytes.size, pieces[i].size, (int)(random_fraction(seed) * 8), seed);
+        if (random_fraction(seed) < 0.4)
+            fill_words(plain + bytes.size, pieces[i].size, seed);
+        else
+            fill(plain + bytes.size, pieces[i].size, (int)(random_fraction(seed) * 8), seed);
         bytes.size += pieces[i].size;
     }
     assert_inflates_to(gzip_bytes(job, &bytes, BYTE_PLANES), plain, bytes.size);
@@ -61,7 +77,7 @@ static void gzip_pieces(struct job *job, void *data) {
 static void zlib_reads_our_gzip(void **state) {
     (void)state;
     uint64_t seed = 5;
-    for (size_t trial = 0; trial < 60; trial++) {
+    for (size_t trial = 0; trial < 90; trial++) {
         meshd_error error;
         struct arena arena = {4096};
         const struct kernels *kernels = kernels_at(trial % 3);

@@ -1,6 +1,7 @@
 // Our number printing, number reading and trigonometry against the C library's.
 #include "core/base/decimal.h"
 #include "core/base/job.h"
+#include "core/base/srgb.h"
 #include "core/base/turns.h"
 #include "tests/support/core.h"
 
@@ -132,6 +133,16 @@ static void trigonometry_matches_libm_and_is_exact_at_quarters(void **state) {
     assert_true(turns_of(0, 0) == 0);
 }
 
+static void the_srgb_curve_matches_libm(void **state) {
+    (void)state;
+    for (int level = 11; level <= UINT8_MAX; level++)
+        assert_true(linear_from_srgb((uint8_t)level) ==
+                    (float)pow((level / 255.0 + 0.055) / 1.055, 2.4));
+    for (int i = 32; i <= 10000; i++)
+        assert_true(fabs(srgb_from_linear(i / 1e4) - (1.055 * pow(i / 1e4, 1 / 2.4) - 0.055)) <
+                    1e-7);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_read_back_as_themselves),
@@ -140,6 +151,7 @@ int main(void) {
         cmocka_unit_test(numbers_are_read_as_strtod_reads_them),
         cmocka_unit_test(doubles_read_back_as_themselves_and_as_typed),
         cmocka_unit_test(trigonometry_matches_libm_and_is_exact_at_quarters),
+        cmocka_unit_test(the_srgb_curve_matches_libm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,6 @@
 #include "core/base/job.h"
 #include "core/base/utf8.h"
 #include "core/spec/bytes.h"
-#include "core/spec/color.h"
 #include "tests/support/core.h"
 
 #include <cjson/cJSON.h>
@@ -309,13 +308,6 @@ static void json_is_read_as_cjson_reads_it(void **state) {
     arena_free(&arena);
 }
 
-static void colours_follow_the_srgb_curve(void **state) {
-    (void)state;
-    for (int level = 11; level <= UINT8_MAX; level++)
-        assert_true(linear_from_srgb((uint8_t)level) ==
-                    (float)pow((level / 255.0 + 0.055) / 1.055, 2.4));
-}
-
 static void fields_are_not_merged_into_huge_objects(void **state) {
     (void)state;
     char text[4000], *end = stpcpy(text, "{'type':'plane'");
@@ -371,7 +363,6 @@ int main(void) {
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(base64_is_read_as_nettle_writes_it),
         cmocka_unit_test(json_is_read_as_cjson_reads_it),
-        cmocka_unit_test(colours_follow_the_srgb_curve),
         cmocka_unit_test(fields_are_not_merged_into_huge_objects),
         cmocka_unit_test(nesting_stops_at_its_limit),
         cmocka_unit_test(damaged_specs_get_clean_errors),

@@ -1,5 +1,6 @@
 #include "core/geometry/map/map_source.h"
 
+#include "core/base/srgb.h"
 #include "core/geometry/png.h"
 #include "core/kernels/image.h"
 #include "core/kernels/map.h"
@@ -48,17 +49,6 @@ struct picture {
     float colors[MOST_MATERIALS][3];
     size_t color_count;
 };
-
-// The inverse of the sRGB curve. Newton's method finds the cube root in x^(5/12), as pow differs
-// between systems.
-static double srgb_from_linear(double value) {
-    if (value <= 0.0031308)
-        return value * 12.92;
-    double cube = value * sqrt(sqrt(value)), root = 1;
-    for (int step = 0; step < 16; step++)
-        root = (2 * root + cube / (root * root)) / 3;
-    return 1.055 * root - 0.055;
-}
 
 static void read_row(void *data, size_t from_top, const uint16_t *pixels) {
     const struct picture *picture = data;

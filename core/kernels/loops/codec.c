@@ -87,7 +87,8 @@ static inline uint32_t residual(struct prediction p, size_t i) {
     return p.values[i] - p.a[i] - p.b[i] + p.ab[i];
 }
 
-static uint32_t block_cost(const uint32_t *values, const uint32_t *a, const uint32_t *b, const uint32_t *ab) {
+static uint32_t block_cost(const uint32_t *values, const uint32_t *a, const uint32_t *b,
+                           const uint32_t *ab) {
     const struct prediction prediction = {values, a, b, ab};
     uint32_t cost = 0;
     for (size_t i = 0; i < CODEC_BLOCK; i++) {
@@ -133,29 +134,6 @@ static void pack_residuals(const struct prediction *prediction, size_t count, ui
         *masks = pack_block(*prediction, start, count - start, planes);
 }
 
-// Scalar, but here for the one-step variable shifts of the later instruction sets.
-static size_t put_codes(uint8_t *out, size_t bit_count, const uint8_t *symbols, size_t count,
-                        const uint32_t codes[256]) {
-    uint8_t *at = out + bit_count / 8;
-    uint32_t held = bit_count % 8;
-    uint64_t bits = *at & ((1U << held) - 1);
-    for (size_t i = 0; i < count;) {
-        // Four codes and seven held bits fit in 64. Lengths add up in the low byte of `held`.
-        size_t group = count - i >= 4 ? 4 : 1;
-        for (size_t k = 0; k < 4; k++) {
-            uint32_t code = group == 4 || k == 0 ? codes[symbols[i + k]] : 0;
-            bits |= (uint64_t)(code >> 8) << (held & 63);
-            held += code;
-        }
-        i += group;
-        memcpy(at, &bits, sizeof bits);
-        at += (held & 56) / 8;
-        bits >>= held & 56;
-        held &= 7;
-    }
-    return (size_t)(at - out) * 8 + held;
-}
-
 static void stl_records(char *restrict out, const float *restrict positions, const double origin[3],
                         const uint32_t *restrict indices, size_t count) {
     // One column for each float of a record, so that the arithmetic vectorises.
@@ -191,5 +169,4 @@ KERNEL_TABLE(codec_kernels) = {
     .quantize = quantize,
     .block_cost = block_cost,
     .pack_residuals = pack_residuals,
-    .put_codes = put_codes,
 };

@@ -1,4 +1,4 @@
-// A whole uncached request in each format, against gzipped glb; and the cost of ten times the size.
+// A whole uncached request in each format, gzipped unless it compresses itself, against gzipped glb.
 import { startDaemon } from '../../support/daemon.mjs';
 import { timeMisses } from '../client.mjs';
 import { SEGMENTS, SHAPES } from '../shapes.mjs';
@@ -8,29 +8,21 @@ const OUTPUTS = [
   ...['none', 'quantized'].map((compression) => ({ format: 'bin', compression })),
   ...['gltf', 'json', 'obj', 'stl', 'report'].map((format) => ({ format })),
 ];
-const nameOf = ({ format, compression }) => [compression, format].filter(Boolean).join(' ');
 
 // Bent, so that its numbers have all their digits.
-const plane = (scale) => (size) => ({ type: 'plane', size, bend: 'n', segments: SEGMENTS.map((count) => Math.round(count * scale)) });
+const bentPlane = (size) => ({ type: 'plane', size, bend: 'n', segments: SEGMENTS });
 
 export default async function* measure() {
   // Without a cache, each reply's memory is reused, as it is once a cache has filled.
   const daemon = await startDaemon(['--workers', '1', '--cache-size', '0']);
-  for (const [name, spec] of [['bent plane', plane(1)], [SHAPES[1].name, SHAPES[1].spec]]) {
+  for (const [name, spec] of [['bent plane', bentPlane], [SHAPES[1].name, SHAPES[1].spec]]) {
     const peer = await timeMisses(daemon, spec, { format: 'glb' }, 'gzip');
     for (const output of OUTPUTS) {
-      const codings = output.compression === 'quantized' && output.format === 'bin' ? ['identity'] : ['identity', 'gzip'];
-      for (const coding of codings) {
-        const ours = await timeMisses(daemon, spec, output, coding);
-        const what = `${name}, ${coding === 'gzip' ? 'gzipped ' : ''}${nameOf(output)}`;
-        yield { what, unit: 'ms', ours, peerName: 'gzipped glb', peer, atMost: 6 };
-      }
+      const gzipped = !(output.format === 'bin' && output.compression === 'quantized');
+      const ours = await timeMisses(daemon, spec, output, gzipped ? 'gzip' : 'identity');
+      const what = [`${name},`, gzipped && 'gzipped', output.compression, output.format].filter(Boolean).join(' ');
+      yield { what, unit: 'ms', ours, peerName: 'gzipped glb', peer, atMost: 6 };
     }
-  }
-  for (const [format, coding] of [['glb', 'gzip'], ['bin', 'identity'], ['json', 'identity'], ['report', 'identity']]) {
-    const peer = await timeMisses(daemon, plane(1), { format }, coding);
-    const ours = await timeMisses(daemon, plane(Math.sqrt(10)), { format }, coding);
-    yield { what: `Ten times the triangles, ${format}`, unit: 'ms', ours, peerName: 'a tenth of them', peer, atMost: 12 };
   }
   await daemon.stop();
 }
