@@ -1,9 +1,13 @@
 #include "core/request.h"
 
 #include "core/mesh/finish.h"
+#include "core/mesh/keep.h"
 #include "core/mesh/simplify.h"
 #include "core/mesh/tangents.h"
 #include "core/mesh/target.h"
+
+// The triangles from which finishing takes longer than waking other threads.
+enum { WORTH_SHARING = 200000, WORTH_SHARING_TANGENTS = 10000 };
 
 static const struct param ROWS[] = {
     SHAPE_ROWS,
@@ -30,43 +34,55 @@ struct cost request_cost(const struct request *request) {
     return cost;
 }
 
-static void finish_mesh(struct job *job, const struct request *request, const meshd_result *result,
-                        meshd_mesh *mesh) {
-    unsigned attributes = request->output.attributes;
+struct finishing {
+    const struct request *request;
+    const struct target *target;
+    const meshd_material *materials;
+};
+
+// Back faces wait until after the LODs, so that both sides are simplified alike.
+static void finish_mesh(struct job *job, meshd_mesh *mesh, const void *data) {
+    const struct finishing *finishing = data;
+    unsigned attributes = finishing->request->output.attributes;
     if (attributes & WITH_COLOR)
-        mesh_fill_colors(job, mesh, result->materials);
+        mesh_fill_colors(job, mesh, finishing->materials);
     if (attributes & WITH_ID && !mesh->attributes[MESHD_ID])
         mesh_fill_attribute(job, mesh, MESHD_ID, &(float){0});
-    if (request->shape.double_sided)
+    if (finishing->request->shape.double_sided)
         mesh_add_back_faces(job, mesh);
-    if (attributes & WITH_TANGENT)
+    if (attributes & WITH_TANGENT) {
         mesh_add_tangents(job, mesh);
-    mesh_keep_attributes(mesh, attributes);
+        mesh_keep_attributes(mesh, attributes);
+    }
+    mesh_retarget(mesh, finishing->target);
+    mesh_bound(job, mesh);
+}
+
+// What the generator and the modifiers are asked for.
+static unsigned attributes_to_build(const struct output *output, const struct target *target) {
+    unsigned attributes = output->attributes;
+    if (attributes & WITH_TANGENT)
+        attributes = (attributes | WITH_SURFACE) & ~(unsigned)WITH_TANGENT;
+    return attributes | (target->left_handed ? FOR_LEFT_HAND : 0) |
+           (target->z_up ? FOR_CENTIMETRES : 0);
 }
 
 const meshd_result *request_build(struct job *job, const struct request *request) {
     const struct output *output = &request->output;
-    // Back faces wait until after the LODs, so that both sides are simplified alike.
-    struct shape front = request->shape;
-    front.double_sided = false;
-    meshd_result *result = NEW(job, meshd_result, 1);
-    unsigned for_tangents = output->attributes & WITH_TANGENT ? WITH_SURFACE : 0;
-    unsigned wanted = (output->attributes | for_tangents) & ~(unsigned)WITH_TANGENT;
     const struct target *target = target_at(output->encoding.target);
-    wanted |= target->z_up ? FOR_CENTIMETRES : 0;
-    *result = shape_build(job, &front, wanted | (target->left_handed ? FOR_LEFT_HAND : 0));
-    double copies = fmax(1, (double)output->lods.count) * (1 + request->shape.double_sided);
+    meshd_result *result = NEW(job, meshd_result, 1);
+    shape_build_front(job, &request->shape, attributes_to_build(output, target), result);
+    size_t copies = larger(1, output->lods.count) * (1 + request->shape.double_sided);
     if (copies > 1) {
         struct cost cost = real_cost(job, result);
-        count_copies(&cost, copies);
+        count_copies(&cost, (double)copies);
         limit_cost(job, &cost, job->tally->limit);
     }
     if (output->lods.count)
         result_make_lods(job, result, output->lods.data, output->lods.count);
-    for (size_t i = 0; i < result->mesh_count; i++)
-        finish_mesh(job, request, result, &result->meshes[i]);
+    result_for_each(job, result,
+                    output->attributes & WITH_TANGENT ? WORTH_SHARING_TANGENTS : WORTH_SHARING,
+                    finish_mesh, &(struct finishing){request, target, result->materials});
     result_retarget(result, target);
-    for (size_t i = 0; i < result->mesh_count; i++)
-        mesh_bound(job, &result->meshes[i]);
     return result;
 }

@@ -66,7 +66,7 @@ void job_fail(struct job *job, meshd_status status, const char *format, ...) {
     va_start(arguments, format);
     describe(job->error, status, job->path, format, arguments);
     va_end(arguments);
-    longjmp(job->escape, 1);
+    job_escape(job);
 }
 
 void job_refuse(struct job *job, const char *field, const char *format, ...) {
@@ -75,7 +75,7 @@ void job_refuse(struct job *job, const char *field, const char *format, ...) {
     va_start(arguments, format);
     describe(job->error, MESHD_INVALID, field ? &path : job->path, format, arguments);
     va_end(arguments);
-    longjmp(job->escape, 1);
+    job_escape(job);
 }
 
 void job_limit(struct job *job, double estimate, double limit, const char *what,

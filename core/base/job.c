@@ -8,10 +8,19 @@ bool job_run(struct job *job, void (*work)(struct job *job, void *data), void *d
     error->detail[0] = error->pointer[0] = '\0';
     error->line = error->column = 0;
     error->estimate = error->limit = 0;
-    if (setjmp(job->escape))
+    jmp_buf escape, *outer = job->escape;
+    job->escape = &escape;
+    if (setjmp(escape)) {
+        job->escape = outer;
         return false;
+    }
     work(job, data);
+    job->escape = outer;
     return true;
+}
+
+void job_escape(struct job *job) {
+    longjmp(*job->escape, 1);
 }
 
 void job_poll(struct job *job) {
@@ -85,15 +94,18 @@ static void run_lane(void *data, size_t lane) {
 
 void job_parallel(struct job *job, size_t count, bool worthwhile,
                   void (*item)(struct job *job, void *data, size_t index), void *data) {
-    struct shared_work work = {.parent = job, .item = item, .data = data, .count = count};
     size_t lanes = worthwhile ? smaller(count, job->lane_count + 1) : 1;
     if (lanes < 2) {
-        take_items(job, &work);
+        for (size_t index = 0; index < count; index++) {
+            job_poll(job);
+            item(job, data, index);
+        }
         return;
     }
+    struct shared_work work = {.parent = job, .item = item, .data = data, .count = count};
     job->arena->budget->is_contended = true;
     job->settings->parallel_for(job->settings->user, lanes, run_lane, &work);
     job->arena->budget->is_contended = false;
     if (work.failed)
-        longjmp(job->escape, 1);
+        job_escape(job);
 }

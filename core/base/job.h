@@ -35,12 +35,14 @@ struct job {
     size_t lane_count;
     const struct path *path;
     struct tally *tally; // NULL unless building
-    jmp_buf escape;
+    jmp_buf *escape;     // job_run sets it
 };
 
 // Returns false if `work` failed.
 bool job_run(struct job *job, void (*work)(struct job *job, void *data), void *data);
 
+// Fails with the error as it stands.
+_Noreturn void job_escape(struct job *job);
 _Noreturn void job_fail(struct job *job, meshd_status status, const char *format, ...)
     PRINTF_LIKE(3);
 // Fails with MESHD_INVALID at a field of the current object, or at the current field if NULL.

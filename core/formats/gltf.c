@@ -1,9 +1,10 @@
 // glTF 2.0: a node for each mesh or instance, a primitive for each submesh, and a scene for each
 // LOD. Each of the document's lists is written in a pass of its own over the meshes, and they
 // agree on this order within a mesh: its attributes, and then its indices.
+#include "core/base/affine.h"
 #include "core/formats/gltf_arrays.h"
 #include "core/formats/json.h"
-#include "core/mesh/transform.h"
+#include "core/mesh/instances.h"
 
 #include <nettle/base64.h>
 

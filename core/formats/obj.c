@@ -3,7 +3,7 @@
 #include "core/base/srgb.h"
 #include "core/formats/buffers.h"
 #include "core/kernels/text.h"
-#include "core/mesh/transform.h"
+#include "core/mesh/instances.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Measures in place of buffers: of all that LOD 0 shows, and of each mesh by itself.
 #include "core/formats/buffers.h"
+#include "core/mesh/instances.h"
 #include "core/mesh/survey.h"
-#include "core/mesh/transform.h"
 
 enum { WORTH_THREADS = 256 << 10 };
 

@@ -1,7 +1,7 @@
 // Binary STL: every triangle, in world space.
 #include "core/formats/format.h"
 #include "core/kernels/codec.h"
-#include "core/mesh/transform.h"
+#include "core/mesh/instances.h"
 
 static void write_triangles(struct writer *out, const void *data, size_t first, size_t end) {
     const meshd_mesh *mesh = data;

@@ -192,7 +192,7 @@ static void build_chunk_in_scratch(struct job *job, void *data, size_t index) {
     bool built = job_run(&inner, build_and_copy, &(struct errand){data, index, job->arena});
     arena_free(&scratch);
     if (!built)
-        longjmp(job->escape, 1);
+        job_escape(job);
 }
 
 // Submeshes share no vertices, so each vertex has one material.

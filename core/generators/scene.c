@@ -1,12 +1,14 @@
 #include "core/generators/shape.h"
+#include "core/mesh/equal.h"
 #include "core/mesh/finish.h"
+#include "core/mesh/instances.h"
+#include "core/mesh/keep.h"
 #include "core/mesh/merge.h"
-#include "core/mesh/transform.h"
 #include "core/spec/key.h"
 #include "core/spec/placement.h"
 
-#include <stdlib.h>
-#include <string.h>
+// Building the distinct parts takes longer than waking other threads from either of these on.
+enum { WORTHWHILE_PARTS = 100, WORTHWHILE_WORK = 20000 };
 
 struct part {
     struct shape shape;
@@ -66,31 +68,16 @@ static void estimate(const void *params, struct cost *cost) {
     }
 }
 
-struct look {
-    uint8_t key[MESHD_KEY_SIZE];
-    uint32_t part;
-};
-
-static int compare_looks(const void *left, const void *right) {
-    const struct look *a = left, *b = right;
-    int order = memcmp(a->key, b->key, sizeof a->key);
-    return order ? order : (a->part > b->part) - (a->part < b->part);
-}
-
 // For each part, the first that is the same mesh.
 static uint32_t *first_equal_parts(struct job *job, const struct part *parts, size_t count) {
-    struct look *looks = NEW(job, struct look, count);
-    for (uint32_t i = 0; i < count; i++) {
-        table_key(&LOOK_TABLE, &parts[i], looks[i].key);
-        looks[i].part = i;
+    uint8_t *keys = NEW(job, uint8_t, count * MESHD_KEY_SIZE);
+    struct likeness *looks = NEW(job, struct likeness, count);
+    for (size_t i = 0; i < count; i++, keys += MESHD_KEY_SIZE) {
+        job_poll(job);
+        table_key(&LOOK_TABLE, &parts[i], keys);
+        looks[i] = (struct likeness){"", keys, MESHD_KEY_SIZE};
     }
-    qsort(looks, count, sizeof *looks, compare_looks);
-    uint32_t *firsts = NEW(job, uint32_t, count);
-    for (size_t i = 0; i < count; i++) {
-        bool repeat = i && !memcmp(looks[i].key, looks[i - 1].key, MESHD_KEY_SIZE);
-        firsts[looks[i].part] = repeat ? firsts[looks[i - 1].part] : looks[i].part;
-    }
-    return firsts;
+    return first_equal_items(job, looks, count);
 }
 
 struct assembly {
@@ -133,35 +120,45 @@ static void build_part(struct job *job, void *data, size_t index) {
     struct path list = {job->path, "parts"}, item = {&list, NULL, index};
     job->path = &item;
     meshd_result *built = &assembly->built[index];
-    *built = shape_build(job, &part->shape, assembly->attributes);
+    struct arena_mark start = arena_mark(job->arena);
+    shape_build_front(job, &part->shape, assembly->attributes, built);
+    for (size_t i = 0; part->shape.double_sided && i < built->mesh_count; i++)
+        mesh_add_back_faces(job, &built->meshes[i]);
     if (is_tinted(part))
         tint(job, built, part->color);
     for (size_t i = 0; assembly->attributes & WITH_COLOR && i < built->mesh_count; i++)
         mesh_fill_colors(job, &built->meshes[i], built->materials);
+    keep_last_result(job, start, built);
     job->path = list.parent;
 }
 
-static int32_t add_material(meshd_result *result, const meshd_material *material) {
-    // Looking only at the latest few keeps a scene of many colours linear.
-    for (uint32_t back = 1; back <= smaller(result->material_count, 256); back++) {
-        const meshd_material *other = &result->materials[result->material_count - back];
-        bool same =
-            !strcmp(other->name, material->name) && other->transparent == material->transparent;
-        for (size_t k = 0; k < 4; k++)
-            same = same && other->color[k] == material->color[k];
-        if (same)
-            return (int32_t)(result->material_count - back);
+static bool is_worth_sharing(const struct assembly *assembly, size_t count) {
+    double work = 0, distinct = 0;
+    for (size_t i = 0; i < count && distinct < WORTHWHILE_PARTS; i++) {
+        if (assembly->firsts[i] != i)
+            continue;
+        work += shape_cost(&assembly->parts[i].shape).work;
+        distinct++;
     }
-    result->materials[result->material_count] = *material;
-    return (int32_t)result->material_count++;
+    return distinct >= WORTHWHILE_PARTS || (distinct > 1 && work >= WORTHWHILE_WORK);
 }
 
-static const char *joined_name(struct job *job, const char *outer, const char *inner) {
-    if (!*outer || !*inner)
-        return *outer ? outer : inner;
-    char *name = NEW(job, char, strlen(outer) + strlen(inner) + 2);
-    stpcpy(stpcpy(stpcpy(name, outer), "/"), inner);
-    return name;
+// The meshes come with a material for each submesh. Equal ones become one.
+static void join_materials(struct job *job, meshd_result *result) {
+    meshd_material *materials = result->materials;
+    size_t count = result->material_count;
+    struct likeness *looks = NEW(job, struct likeness, count);
+    for (size_t i = 0; i < count; i++)
+        looks[i] = (struct likeness){materials[i].name, materials[i].color,
+                                     sizeof materials->color + sizeof materials->transparent};
+    uint32_t *numbers = first_equal_items(job, looks, count);
+    result->material_count = number_firsts(numbers, count);
+    for (size_t i = 0; i < count; i++)
+        materials[numbers[i]] = materials[i];
+    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++)
+        for (size_t i = 0; i < mesh->submesh_count; i++)
+            if (mesh->submeshes[i].material >= 0)
+                mesh->submeshes[i].material = (int32_t)numbers[mesh->submeshes[i].material];
 }
 
 static void add_meshes(struct job *job, meshd_result *result, const meshd_result *built,
@@ -170,10 +167,13 @@ static void add_meshes(struct job *job, meshd_result *result, const meshd_result
         meshd_mesh *mesh = &result->meshes[result->mesh_count++];
         *mesh = built->meshes[m];
         mesh->name = joined_name(job, name, mesh->name);
-        for (meshd_submesh *submesh = mesh->submeshes;
-             submesh < mesh->submeshes + mesh->submesh_count; submesh++)
-            if (submesh->material >= 0)
-                submesh->material = add_material(result, &built->materials[submesh->material]);
+        for (size_t i = 0; i < mesh->submesh_count; i++) {
+            int32_t *material = &mesh->submeshes[i].material;
+            if (*material < 0)
+                continue;
+            result->materials[result->material_count] = built->materials[*material];
+            *material = (int32_t)result->material_count++;
+        }
     }
 }
 
@@ -213,6 +213,7 @@ static uint32_t *gather_parts(struct job *job, const struct assembly *assembly, 
             affine_store(&whole, instance->transform);
         }
     }
+    join_materials(job, result);
     return owners;
 }
 
@@ -224,38 +225,61 @@ static bool is_plain(const struct affine *m) {
     return size > 1e-30 && size < 1e30 && shear < 1e-7 && vec3_length(m->shift) < 1e30;
 }
 
-static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
-    const struct scene *scene = params;
-    size_t count = scene->parts.count;
-    struct assembly assembly = {scene->parts.data, first_equal_parts(job, scene->parts.data, count),
-                                attributes & ~(unsigned)WITH_ID,
-                                NEW_ZEROED(job, meshd_result, count)};
-    job_parallel(job, count, count > 8, build_part, &assembly);
-    const uint32_t *owners = gather_parts(job, &assembly, count, result);
-    limit_step(job, real_cost(job, result));
+static void merge_parts(struct job *job, meshd_result *result, const uint32_t *owners,
+                        bool with_ids) {
+    size_t count = result->instance_count;
+    struct placed_mesh *parts = NEW(job, struct placed_mesh, count);
+    for (size_t i = 0; i < count; i++) {
+        const meshd_instance *instance = &result->instances[i];
+        parts[i] = (struct placed_mesh){&result->meshes[instance->mesh], instance->name,
+                                        affine_load(instance->transform)};
+    }
+    meshd_mesh merged = mesh_merge(job, parts, count);
+    merged.name = "";
+    if (with_ids) {
+        float *id = merged.attributes[MESHD_ID] = NEW(job, float, merged.vertex_count);
+        for (size_t i = 0; i < count; i++)
+            for (size_t v = 0; v < parts[i].mesh->vertex_count; v++)
+                *id++ = (float)owners[i];
+    }
+    *result->meshes = merged;
+    result->mesh_count = 1;
+    result->instance_count = 0;
+}
 
-    // A mesh stays shared only while its instances differ in nothing but a plain transform.
+// A mesh stays shared only while its instances differ in nothing but a plain transform.
+static const bool *shared_instances(struct job *job, const meshd_result *result) {
     uint32_t *uses = NEW_ZEROED(job, uint32_t, result->mesh_count);
     bool *shared = NEW(job, bool, result->instance_count);
     for (size_t i = 0; i < result->instance_count; i++) {
         struct affine transform = affine_load(result->instances[i].transform);
-        shared[i] = !scene->merge && !(attributes & WITH_ID) && is_plain(&transform);
+        shared[i] = is_plain(&transform);
         uses[result->instances[i].mesh] += shared[i];
     }
     for (size_t i = 0; i < result->instance_count; i++)
         shared[i] = shared[i] && uses[result->instances[i].mesh] > 1;
-    result_bake_instances(job, result, shared);
+    return shared;
+}
 
-    for (size_t i = 0; attributes & WITH_ID && i < result->mesh_count; i++)
-        mesh_fill_attribute(job, &result->meshes[i], MESHD_ID, &(float){(float)owners[i]});
-    if (!scene->merge || !result->mesh_count)
-        return;
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++)
-        for (size_t i = 0; i < mesh->submesh_count; i++)
-            mesh->submeshes[i].name = joined_name(job, mesh->name, mesh->submeshes[i].name);
-    *result->meshes = mesh_merge(job, result->meshes, result->mesh_count);
-    result->meshes->name = "";
-    result->mesh_count = 1;
+static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
+    const struct scene *scene = params;
+    size_t count = scene->parts.count;
+    bool with_ids = attributes & WITH_ID;
+    struct arena_mark start = arena_mark(job->arena);
+    struct assembly assembly = {scene->parts.data, first_equal_parts(job, scene->parts.data, count),
+                                attributes & ~(unsigned)WITH_ID,
+                                NEW_ZEROED(job, meshd_result, count)};
+    job_parallel(job, count, is_worth_sharing(&assembly, count), build_part, &assembly);
+    const uint32_t *owners = gather_parts(job, &assembly, count, result);
+    limit_step(job, real_cost(job, result));
+    if (scene->merge && result->mesh_count) {
+        merge_parts(job, result, owners, with_ids);
+    } else {
+        result_settle_instances(job, result, with_ids ? NULL : shared_instances(job, result));
+        for (size_t i = 0; with_ids && i < result->mesh_count; i++)
+            mesh_fill_attribute(job, &result->meshes[i], MESHD_ID, &(float){(float)owners[i]});
+    }
+    keep_last_result(job, start, result);
 }
 
 const struct descriptor scene_generator = {

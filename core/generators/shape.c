@@ -1,7 +1,7 @@
 #include "core/generators/shape.h"
 
+#include "core/mesh/instances.h"
 #include "core/mesh/keep.h"
-#include "core/mesh/transform.h"
 #include "core/mesh/weld.h"
 
 enum { VERTICES_PER_TRIANGLE = 3, WORK_PER_TRIANGLE = 16 };
@@ -39,14 +39,19 @@ void limit_cost(struct job *job, const struct cost *cost, double limit) {
               "use fewer modifiers, or a smaller mesh or volume");
 }
 
+static void count_mesh(struct cost *cost, const meshd_mesh *mesh) {
+    cost->vertices += mesh->vertex_count;
+    cost->triangles += mesh->index_count / 3.0;
+}
+
 struct cost real_cost(struct job *job, const meshd_result *result) {
-    meshd_result shown = *result;
-    result_instance_all(job, &shown);
     struct cost cost = {0};
-    for (size_t i = 0; i < shown.instance_count; i++) {
-        cost.vertices += shown.meshes[shown.instances[i].mesh].vertex_count;
-        cost.triangles += shown.meshes[shown.instances[i].mesh].index_count / 3.0;
-    }
+    const uint32_t *uses = count_instances(job, result);
+    for (size_t i = 0; i < result->instance_count; i++)
+        count_mesh(&cost, &result->meshes[result->instances[i].mesh]);
+    for (size_t i = 0; i < result->mesh_count; i++)
+        if (!uses[i])
+            count_mesh(&cost, &result->meshes[i]);
     return cost;
 }
 
@@ -55,35 +60,43 @@ void limit_step(struct job *job, struct cost cost) {
     limit_cost(job, &cost, job->tally->limit);
 }
 
-meshd_result shape_build(struct job *job, const struct shape *shape, unsigned attributes) {
-    struct arena_mark start = arena_mark(job->arena);
-    meshd_result result = {.info = "{}"};
-    shape->generator.descriptor->build(job, shape->generator.params, attributes, &result);
-    for (size_t i = 0; i < result.mesh_count; i++) {
-        if (!(mesh_attributes(&result.meshes[i]) & ~attributes))
+static void drop_spare_attributes(struct job *job, meshd_result *result, unsigned attributes,
+                                  bool fixed_layout) {
+    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
+        if (!(mesh_attributes(mesh) & ~attributes))
             continue;
-        mesh_keep_attributes(&result.meshes[i], attributes);
-        if (!shape->generator.descriptor->fixed_layout)
-            mesh_join_equal(job, &result.meshes[i]);
+        mesh_keep_attributes(mesh, attributes);
+        if (!fixed_layout)
+            mesh_join_equal(job, mesh);
     }
-    if (shape->modifiers.count)
-        result_bake_instances(job, &result, NULL);
-    const struct typed *modifiers = shape->modifiers.data;
+}
+
+// `start` is from before the generator, so that each step's dead meshes are given back.
+static void apply_modifiers(struct job *job, const struct array *modifiers, unsigned attributes,
+                            struct arena_mark start, meshd_result *result) {
+    result_settle_instances(job, result, NULL);
     struct path list = {job->path, "modifiers"}, item = {&list};
     job->path = &item;
-    for (; item.index < shape->modifiers.count; item.index++) {
+    for (; item.index < modifiers->count; item.index++) {
         job_poll(job);
-        keep_result(job, start, &result);
-        const struct typed *modifier = &modifiers[item.index];
-        struct cost next = real_cost(job, &result);
+        keep_result(job, start, result);
+        const struct typed *modifier = (const struct typed *)modifiers->data + item.index;
+        struct cost next = real_cost(job, result);
         modifier->descriptor->estimate(modifier->params, &next);
         limit_step(job, next);
-        modifier->descriptor->build(job, modifier->params, attributes, &result);
+        modifier->descriptor->build(job, modifier->params, attributes, result);
     }
     job->path = list.parent;
+    keep_last_result(job, start, result);
+}
+
+void shape_build_front(struct job *job, const struct shape *shape, unsigned attributes,
+                       meshd_result *result) {
+    struct arena_mark start = arena_mark(job->arena);
+    const struct descriptor *generator = shape->generator.descriptor;
+    *result = (meshd_result){.info = "{}"};
+    generator->build(job, shape->generator.params, attributes, result);
+    drop_spare_attributes(job, result, attributes, generator->fixed_layout);
     if (shape->modifiers.count)
-        keep_result(job, start, &result);
-    for (size_t i = 0; shape->double_sided && i < result.mesh_count; i++)
-        mesh_add_back_faces(job, &result.meshes[i]);
-    return result;
+        apply_modifiers(job, &shape->modifiers, attributes, start, result);
 }

@@ -32,7 +32,9 @@ void limit_cost(struct job *job, const struct cost *cost, double limit);
 struct cost real_cost(struct job *job, const meshd_result *result);
 void limit_step(struct job *job, struct cost cost);
 
-// The meshes may lack colours and ids, have no tangents, and their bounds are not yet set.
-meshd_result shape_build(struct job *job, const struct shape *shape, unsigned attributes);
+// All but `double_sided`. The meshes may lack colours and ids, have no tangents, and their bounds
+// are not yet set.
+void shape_build_front(struct job *job, const struct shape *shape, unsigned attributes,
+                       meshd_result *result);
 
 #endif

@@ -1,8 +1,9 @@
 // From the checked parameters of `voxels` to volumes, and from those to the result.
+#include "core/base/affine.h"
 #include "core/base/decimal.h"
 #include "core/generators/voxels.h"
 #include "core/kernels/cells.h"
-#include "core/mesh/transform.h"
+#include "core/mesh/instances.h"
 
 #include <stdio.h>
 #include <string.h>

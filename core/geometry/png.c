@@ -110,7 +110,7 @@ static void run_reading(struct job *job, struct reading *reading) {
     bool succeeded = job_run(&inner, read_file, reading);
     spng_ctx_free(reading->decoder);
     if (!succeeded)
-        longjmp(job->escape, 1);
+        job_escape(job);
 }
 
 struct png_info png_inspect(struct job *job, const struct array *file, const char *field) {

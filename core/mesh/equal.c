@@ -137,3 +137,13 @@ uint32_t *first_equal_items(struct job *job, const struct likeness *items, size_
     arena_rewind(job->arena, scratch);
     return firsts;
 }
+
+uint32_t number_firsts(uint32_t *firsts, size_t count) {
+    uint32_t groups = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t first = firsts[i];
+        firsts[i] = either(first == i, groups, firsts[first]);
+        groups += first == i;
+    }
+    return groups;
+}

@@ -4,6 +4,11 @@
 
 #include "core/mesh/mesh.h"
 
+// For choices that a branch would often guess wrong.
+static inline uint32_t either(bool choice, uint32_t if_true, uint32_t if_false) {
+    return if_false ^ ((if_true ^ if_false) & -(uint32_t)choice);
+}
+
 // Hashes start from an address, which differs from run to run, so that nobody can prepare
 // colliding input. No result may depend on a hash.
 static inline uint64_t hash_step(uint64_t hash, uint64_t bits) {
@@ -41,5 +46,8 @@ struct likeness {
 
 // For each item, the first that is equal to it.
 uint32_t *first_equal_items(struct job *job, const struct likeness *items, size_t count);
+// Each entry names itself or an earlier one of its group. Replaces them by the numbers of their
+// groups, from 0, and returns how many groups there are.
+uint32_t number_firsts(uint32_t *firsts, size_t count);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-// Moving pays if it gives back this many bytes, and this share of those that it moves.
-enum { LEAST_GAIN = 1024, LEAST_GAIN_ONE_IN = 8 };
+// Bytes. Listing and sorting a range costs as much as moving a few hundred.
+enum { LEAST_GAIN = 1024, LEAST_GAIN_FOR_EACH_RANGE = 32 };
 
 // The ranges are walked twice: first to count them, with no list, and then to list them.
 struct walk {
@@ -60,14 +60,15 @@ static void add_result(struct walk *walk, meshd_result *result) {
     add_text(walk, &result->info);
 }
 
-void keep_result(struct job *job, struct arena_mark mark, meshd_result *result) {
+// Moves the result if the waste is over one in `tolerated` of its size.
+static void keep(struct job *job, struct arena_mark mark, meshd_result *result, size_t tolerated) {
     size_t used = job->arena->used - mark.used;
     if (used < LEAST_GAIN)
         return;
     struct walk walk = {0};
     add_result(&walk, result);
-    // Listing and sorting a range is dearer than moving a hundred bytes.
-    if (used < walk.bytes + walk.bytes / LEAST_GAIN_ONE_IN + 32 * walk.count + LEAST_GAIN)
+    if (used <
+        walk.bytes + walk.bytes / tolerated + LEAST_GAIN_FOR_EACH_RANGE * walk.count + LEAST_GAIN)
         return;
     struct kept_range *sorted = NEW(job, struct kept_range, walk.count);
     struct arena_mark scratch = arena_mark(job->arena);
@@ -81,6 +82,14 @@ void keep_result(struct job *job, struct arena_mark mark, meshd_result *result) 
         sorted[i] = walk.list[order[i].item];
     arena_rewind(job->arena, scratch);
     arena_keep(job->arena, mark, sorted, walk.count);
+}
+
+void keep_result(struct job *job, struct arena_mark mark, meshd_result *result) {
+    keep(job, mark, result, 8);
+}
+
+void keep_last_result(struct job *job, struct arena_mark mark, meshd_result *result) {
+    keep(job, mark, result, 1);
 }
 
 void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count) {

@@ -11,6 +11,9 @@
 // The meshes themselves lie before the mark, or outside the arena.
 void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count);
 void keep_result(struct job *job, struct arena_mark mark, meshd_result *result);
+// With no more steps to make room for, it moves the result only if that is under half of the
+// memory.
+void keep_last_result(struct job *job, struct arena_mark mark, meshd_result *result);
 
 // Calls `work` for each mesh and keeps only the mesh. Other threads help if the result has at least
 // `worthwhile_triangles`.

@@ -1,115 +1,132 @@
 #include "core/mesh/merge.h"
 
-#include <stdlib.h>
+#include "core/kernels/vertex.h"
+#include "core/mesh/equal.h"
+#include "core/mesh/extent.h"
+#include "core/mesh/transform.h"
+
 #include <string.h>
 
-struct run {
-    const meshd_submesh *submesh;
-    const uint32_t *indices;
-    uint32_t first_vertex;
-    size_t order, group; // the group is the order of the first run of its kind
+enum { WORTHWHILE_TRIANGLES = 200000 };
+
+const char *joined_name(struct job *job, const char *outer, const char *inner) {
+    if (!*outer || !*inner)
+        return *outer ? outer : inner;
+    char *name = NEW(job, char, strlen(outer) + strlen(inner) + 2);
+    stpcpy(stpcpy(stpcpy(name, outer), "/"), inner);
+    return name;
+}
+
+bool origins_are_near(vec3 a, vec3 b, double size) {
+    vec3 apart = vec3_sub(a, b);
+    double most = 16384 * size;
+    return fabs(apart.x) <= most && fabs(apart.y) <= most && fabs(apart.z) <= most;
+}
+
+// A run is one submesh of one part. Fills the merged submeshes, and returns where each run's
+// indices go.
+static const uint32_t *merge_submeshes(struct job *job, meshd_mesh *out,
+                                       const struct placed_mesh *parts, size_t part_count,
+                                       size_t run_count) {
+    struct likeness *kinds = NEW(job, struct likeness, run_count);
+    uint32_t *starts = NEW(job, uint32_t, run_count); // each run's length at first
+    for (size_t p = 0, run = 0; p < part_count; p++) {
+        for (size_t i = 0; i < parts[p].mesh->submesh_count; i++, run++) {
+            const meshd_submesh *own = &parts[p].mesh->submeshes[i];
+            kinds[run] = (struct likeness){joined_name(job, parts[p].name, own->name),
+                                           &own->material, sizeof own->material};
+            starts[run] = own->count;
+        }
+    }
+    uint32_t *groups = first_equal_items(job, kinds, run_count);
+    out->submesh_count = number_firsts(groups, run_count);
+    out->submeshes = NEW_ZEROED(job, meshd_submesh, out->submesh_count);
+    for (size_t run = 0; run < run_count; run++) {
+        meshd_submesh *merged = &out->submeshes[groups[run]];
+        merged->name = kinds[run].text;
+        merged->material = *(const int32_t *)kinds[run].bytes;
+        merged->count += starts[run];
+        starts[run] = merged->count - starts[run];
+    }
+    for (size_t i = 1; i < out->submesh_count; i++)
+        out->submeshes[i].start = out->submeshes[i - 1].start + out->submeshes[i - 1].count;
+    for (size_t run = 0; run < run_count; run++)
+        starts[run] += out->submeshes[groups[run]].start;
+    return starts;
+}
+
+struct merging {
+    meshd_mesh *out;
+    const struct placed_mesh *parts;
+    struct part_start {
+        uint32_t vertex, run;
+    } * firsts;
+    const uint32_t *run_starts;
 };
 
-static int compare_kinds(const struct run *a, const struct run *b) {
-    int32_t difference = a->submesh->material - b->submesh->material;
-    return difference ? difference : strcmp(a->submesh->name, b->submesh->name);
-}
-
-static int by_kind(const void *left, const void *right) {
-    const struct run *a = left, *b = right;
-    int order = compare_kinds(a, b);
-    return order ? order : (a->order > b->order) - (a->order < b->order);
-}
-
-static int by_group(const void *left, const void *right) {
-    const struct run *a = left, *b = right;
-    return a->group != b->group ? (a->group > b->group) - (a->group < b->group) : by_kind(a, b);
-}
-
-static void merge_submeshes(meshd_mesh *out, struct run *runs, size_t count) {
-    qsort(runs, count, sizeof *runs, by_kind);
-    for (size_t i = 0; i < count; i++)
-        runs[i].group =
-            i && !compare_kinds(&runs[i - 1], &runs[i]) ? runs[i - 1].group : runs[i].order;
-    qsort(runs, count, sizeof *runs, by_group);
-    out->submesh_count = 0;
-    uint32_t written = 0;
-    for (const struct run *run = runs; run < runs + count; run++) {
-        if (run->group == run->order)
-            out->submeshes[out->submesh_count++] =
-                (meshd_submesh){run->submesh->name, written, 0, run->submesh->material};
-        out->submeshes[out->submesh_count - 1].count += run->submesh->count;
-        for (size_t i = 0; i < run->submesh->count; i++)
-            out->indices[written++] = run->indices[i] + run->first_vertex;
+static void write_part(struct job *job, void *data, size_t index) {
+    const struct merging *merging = data;
+    const struct placed_mesh *part = &merging->parts[index];
+    const meshd_mesh *mesh = part->mesh;
+    const struct part_start first = merging->firsts[index];
+    meshd_mesh *out = merging->out;
+    if (!mesh->vertex_count)
+        return;
+    const struct affine local = local_transform(mesh, &part->transform, mesh_origin(out));
+    move_vertices(job, out, first.vertex, mesh, &local);
+    meshd_mesh unmoved = *out;
+    unmoved.attributes[MESHD_POSITION] = unmoved.attributes[MESHD_NORMAL] = NULL;
+    mesh_copy_vertices(&unmoved, first.vertex, mesh, 0, mesh->vertex_count);
+    bool mirrored = affine_determinant(&local) < 0;
+    for (size_t i = 0; i < mesh->submesh_count; i++) {
+        uint32_t *to = out->indices + merging->run_starts[first.run + i];
+        const uint32_t *from = mesh->indices + mesh->submeshes[i].start;
+        if (mirrored)
+            reverse_triangles(to, from, mesh->submeshes[i].count, first.vertex);
+        else
+            job->kernels->vertex->shift_indices(to, from, first.vertex, mesh->submeshes[i].count);
     }
 }
 
-static void shift_points(float *points, size_t count, size_t width, const double shift[3]) {
-    for (size_t axis = 0; axis < width; axis++)
-        for (size_t i = 0; shift[axis] != 0 && i < count; i++)
-            points[i * width + axis] = (float)(points[i * width + axis] + shift[axis]);
-}
-
-static void add_outlines(struct job *job, meshd_outline *out, uint32_t *out_count,
-                         const meshd_outline *outlines, size_t count, const double shift[3]) {
+meshd_mesh mesh_merge(struct job *job, const struct placed_mesh *parts, size_t count) {
+    struct merging merging = {.parts = parts, .firsts = NEW(job, struct part_start, count)};
+    size_t vertices = 0, indices = 0, runs = 0, outlines = 0, pieces = 0;
     for (size_t i = 0; i < count; i++) {
-        meshd_outline *copy = &out[(*out_count)++];
-        *copy = outlines[i];
-        copy->points = job_copy(job, copy->points, copy->point_count, sizeof(float[2]));
-        shift_points(copy->points, copy->point_count, 2, shift);
-        shift_points(copy->ghosts, copy->closed ? 0 : 2, 2, shift);
-    }
-}
-
-meshd_mesh mesh_merge(struct job *job, const meshd_mesh *meshes, size_t count) {
-    size_t vertices = 0, indices = 0, submeshes = 0, outlines = 0, pieces = 0;
-    for (const meshd_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
+        const meshd_mesh *mesh = parts[i].mesh;
+        merging.firsts[i] = (struct part_start){(uint32_t)vertices, (uint32_t)runs};
         vertices += mesh->vertex_count;
         indices += mesh->index_count;
-        submeshes += mesh->submesh_count;
+        runs += mesh->submesh_count;
         outlines += mesh->outline_count;
         pieces += mesh->piece_count;
     }
-    meshd_mesh out = mesh_new(job, vertices, indices, mesh_attributes(meshes));
-    out.name = meshes->name;
-    memcpy(out.origin, meshes->origin, sizeof out.origin);
-    out.submeshes = NEW(job, meshd_submesh, submeshes);
+    meshd_mesh out = mesh_new(job, vertices, indices, mesh_attributes(parts->mesh));
+    out.name = parts->mesh->name;
+    mesh_set_origin(&out, moved_origin(job, parts->mesh, &parts->transform));
+    merging.out = &out;
+    merging.run_starts = merge_submeshes(job, &out, parts, count, runs);
+    job_parallel(job, count, indices / 3 >= WORTHWHILE_TRIANGLES, write_part, &merging);
     out.outlines = NEW(job, meshd_outline, outlines);
     out.pieces = NEW(job, meshd_outline, pieces);
-    struct run *runs = NEW(job, struct run, submeshes);
-    size_t first = 0, run = 0;
-    for (const meshd_mesh *mesh = meshes; mesh < meshes + count; first += mesh++->vertex_count) {
-        job_poll(job);
-        mesh_copy_vertices(&out, first, mesh, 0, mesh->vertex_count);
-        double shift[3];
-        for (size_t axis = 0; axis < 3; axis++)
-            shift[axis] = mesh->origin[axis] - out.origin[axis];
-        shift_points(out.attributes[MESHD_POSITION] + 3 * first, mesh->vertex_count, 3, shift);
-        add_outlines(job, out.outlines, &out.outline_count, mesh->outlines, mesh->outline_count,
-                     shift);
-        add_outlines(job, out.pieces, &out.piece_count, mesh->pieces, mesh->piece_count, shift);
-        for (size_t i = 0; i < mesh->submesh_count; i++, run++)
-            runs[run] = (struct run){&mesh->submeshes[i], mesh->indices + mesh->submeshes[i].start,
-                                     (uint32_t)first, run};
+    for (size_t i = 0; outlines + pieces && i < count; i++) {
+        struct affine local =
+            local_transform(parts[i].mesh, &parts[i].transform, mesh_origin(&out));
+        add_moved_outlines(job, &out, parts[i].mesh, &local);
     }
-    merge_submeshes(&out, runs, submeshes);
     return out;
 }
 
-bool origins_are_near(const meshd_mesh *a, const meshd_mesh *b, double size) {
-    for (size_t axis = 0; axis < 3; axis++)
-        if (fabs(a->origin[axis] - b->origin[axis]) > 16384 * size)
-            return false;
-    return true;
-}
-
-size_t mesh_merge_near(struct job *job, meshd_mesh *meshes, size_t count, double size) {
-    size_t merged = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        for (end++; end < count && origins_are_near(&meshes[first], &meshes[end], size);)
+void add_merged_copies(struct job *job, mesh_list *list, const struct placed_mesh *copies,
+                       size_t count) {
+    const meshd_mesh *mesh = copies->mesh;
+    double size = mesh_size(job, mesh);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        vec3 origin = moved_origin(job, mesh, &copies[first].transform);
+        while (
+            end < count &&
+            origins_are_near(origin, affine_point(&copies[end].transform, mesh_origin(mesh)), size))
             end++;
-        meshes[merged++] =
-            end - first > 1 ? mesh_merge(job, meshes + first, end - first) : meshes[first];
+        meshd_mesh merged = mesh_merge(job, copies + first, end - first);
+        APPEND(job, *list) = merged;
     }
-    return merged;
 }

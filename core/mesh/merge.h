@@ -1,17 +1,32 @@
+// One mesh from moved copies of others, written straight into place.
 #ifndef CORE_MESH_MERGE_H
 #define CORE_MESH_MERGE_H
 
+#include "core/base/affine.h"
+#include "core/base/growing.h"
 #include "core/mesh/mesh.h"
 
-// Whether a mesh of this size keeps its shape in float32 when measured from the other's origin.
-bool origins_are_near(const meshd_mesh *a, const meshd_mesh *b, double size);
+struct placed_mesh {
+    const meshd_mesh *mesh;
+    const char *name; // goes before its submeshes' names
+    struct affine transform;
+};
 
-// One mesh from one or more with the same attributes, named and placed like the first. Vertices
-// keep their order. Submeshes of the same name and material become one.
-meshd_mesh mesh_merge(struct job *job, const meshd_mesh *meshes, size_t count);
+typedef GROWING(meshd_mesh) mesh_list;
 
-// Merges each run of meshes whose origins are near enough for float32 to keep their shapes, given
-// how large they are. The merged meshes replace the first ones; returns how many there are.
-size_t mesh_merge_near(struct job *job, meshd_mesh *meshes, size_t count, double size);
+// "outer/inner", or the one that is not empty.
+const char *joined_name(struct job *job, const char *outer, const char *inner);
+
+// Whether a mesh of this size keeps its shape in float32 when measured from the other origin.
+bool origins_are_near(vec3 a, vec3 b, double size);
+
+// From one or more with the same attributes, and named like the first, which gives the origin.
+// Vertices keep their order. Submeshes of the same name and material become one.
+meshd_mesh mesh_merge(struct job *job, const struct placed_mesh *parts, size_t count);
+
+// The same for copies of one mesh, but each run of them that lies too far from the last makes a
+// mesh of its own. Appends them to the list.
+void add_merged_copies(struct job *job, mesh_list *list, const struct placed_mesh *copies,
+                       size_t count);
 
 #endif

@@ -52,6 +52,17 @@ void mesh_flip_normals(meshd_mesh *mesh, size_t first_vertex);
 // Gives each submesh back faces, on vertices of their own.
 void mesh_add_back_faces(struct job *job, meshd_mesh *mesh);
 
+static inline vec3 mesh_origin(const meshd_mesh *mesh) {
+    return (vec3){mesh->origin[0], mesh->origin[1], mesh->origin[2]};
+}
+
+// Adding zero turns -0 into 0.
+static inline void mesh_set_origin(meshd_mesh *mesh, vec3 origin) {
+    mesh->origin[0] = origin.x + 0.0;
+    mesh->origin[1] = origin.y + 0.0;
+    mesh->origin[2] = origin.z + 0.0;
+}
+
 // The corners of the triangle at `first_index`.
 static inline void mesh_corners(const meshd_mesh *mesh, size_t first_index, vec3 corners[3]) {
     for (size_t i = 0; i < 3; i++)

@@ -52,7 +52,7 @@ static void survey_topology(struct job *job, struct survey *survey, const meshd_
 
 struct survey mesh_survey(struct job *job, const meshd_mesh *mesh, vec3 apex) {
     struct survey survey = {0};
-    apex = vec3_sub(apex, (vec3){mesh->origin[0], mesh->origin[1], mesh->origin[2]});
+    apex = vec3_sub(apex, mesh_origin(mesh));
     for (size_t i = 0; i < mesh->index_count; i += 3) {
         vec3 p[3];
         mesh_corners(mesh, i, p);

@@ -72,15 +72,19 @@ static void retarget_texture(meshd_mesh *mesh, const struct target *target) {
             tangents[4 * v + k] = tangents[4 * v + k] * (k < 3 ? along : sign) + 0.0f;
 }
 
-void result_retarget(meshd_result *result, const struct target *target) {
-    for (size_t i = 0; i < result->mesh_count; i++) {
-        meshd_mesh *mesh = &result->meshes[i];
+void mesh_retarget(meshd_mesh *mesh, const struct target *target) {
+    if (target->left_handed || target->v_up || target->z_up)
         retarget_texture(mesh, target);
-        if (target->clockwise)
-            reverse_triangles(mesh->indices, mesh->indices, mesh->index_count, 0);
-        if (target->z_up)
-            turn_z_up(mesh);
-    }
-    for (size_t i = 0; target->z_up && i < result->instance_count; i++)
+    if (target->clockwise)
+        reverse_triangles(mesh->indices, mesh->indices, mesh->index_count, 0);
+    if (target->z_up)
+        turn_z_up(mesh);
+}
+
+void result_retarget(meshd_result *result, const struct target *target) {
+    if (!target->z_up)
+        return;
+    for (size_t i = 0; i < result->instance_count; i++)
         turn_instance_z_up(&result->instances[i]);
+    result->chunk_scale *= CENTIMETRES;
 }

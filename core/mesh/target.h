@@ -11,14 +11,15 @@
 struct target {
     bool left_handed; // it shows the same coordinates mirrored, so u is mirrored to match
     bool v_up, clockwise;
-    bool
-        z_up; // Y and Z are swapped, which changes both hand and winding, and units are centimetres
+    bool z_up; // Y and Z are swapped, which changes hand and winding; units are centimetres
     bool bitangent_down;
     bool interleaved, wide_indices;
 };
 
 const struct target *target_at(size_t index);
-// Converts a result from glTF's conventions, before its bounds are set.
+// Converts a mesh from glTF's conventions, before its bounds are set.
+void mesh_retarget(meshd_mesh *mesh, const struct target *target);
+// Converts all of a result but its meshes.
 void result_retarget(meshd_result *result, const struct target *target);
 
 #endif

@@ -135,13 +135,10 @@ size_t number_fans(struct job *job, uint32_t *twins, size_t corner_count) {
         uint32_t link = links[start];
         for (uint32_t at = start; !(link & VISITED); at = link, link = links[at])
             links[at] = VISITED | start;
-        links[start] = link; // an open fan may run into its part that was walked before
+        // An open fan may run into its part that was walked before.
+        links[start] = link;
     }
-    uint32_t count = 0;
-    for (uint32_t corner = 0; corner < corner_count; corner++) {
-        uint32_t earlier = links[corner] & ~VISITED;
-        links[corner] = either(earlier == corner, count, links[earlier]);
-        count += earlier == corner;
-    }
-    return count;
+    for (size_t corner = 0; corner < corner_count; corner++)
+        links[corner] &= ~VISITED;
+    return number_firsts(links, corner_count);
 }

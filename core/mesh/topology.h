@@ -12,11 +12,6 @@ static inline uint32_t previous_corner(uint32_t corner) {
     return corner % 3 == 0 ? corner + 2 : corner - 1;
 }
 
-// For choices that a branch would often guess wrong.
-static inline uint32_t either(bool choice, uint32_t if_true, uint32_t if_false) {
-    return if_false ^ ((if_true ^ if_false) & -(uint32_t)choice);
-}
-
 // Nothing here depends on the vertices' numbers, so it is the same however the mesh was split.
 struct edges {
     const uint32_t *indices, *points;

@@ -2,15 +2,32 @@
 
 #include "core/kernels/vertex.h"
 
+#include <string.h>
+
 // Past this many times its own size from the origin, float32 would blur a mesh.
 #define FAR 4096.0
 
-static void apply(struct job *job, float *vectors, size_t count, const struct affine *m) {
+enum { STRIP = 1024 }; // vertices that are copied and changed while they are in the cache
+
+static bool only_shifts(const struct affine *m) {
+    return m->x.x == 1 && m->x.y == 0 && m->x.z == 0 && m->y.x == 0 && m->y.y == 1 && m->y.z == 0 &&
+           m->z.x == 0 && m->z.y == 0 && m->z.z == 1;
+}
+
+static void move_vectors(struct job *job, float *out, const float *vectors, size_t count,
+                         const struct affine *m, bool normalize) {
     float columns[12];
     const vec3 parts[] = {m->x, m->y, m->z, m->shift};
     for (size_t i = 0; i < 4; i++)
         vec3_put(columns, i, parts[i]);
-    job->kernels->vertex->transform(vectors, count, columns);
+    for (size_t first = 0; first < count; first += STRIP) {
+        size_t size = smaller(STRIP, count - first);
+        if (out != vectors)
+            memcpy(out + 3 * first, vectors + 3 * first, size * sizeof(float[3]));
+        job->kernels->vertex->transform(out + 3 * first, size, columns);
+        if (normalize)
+            job->kernels->vertex->normalize(out + 3 * first, size);
+    }
 }
 
 // The inverse transpose, but for a positive factor that keeps it within float32.
@@ -23,6 +40,22 @@ static struct affine for_normals(const struct affine *m) {
     return (struct affine){vec3_scale(n.x, scale), vec3_scale(n.y, scale), vec3_scale(n.z, scale)};
 }
 
+void move_vertices(struct job *job, meshd_mesh *out, size_t first, const meshd_mesh *mesh,
+                   const struct affine *local) {
+    size_t count = mesh->vertex_count;
+    move_vectors(job, out->attributes[MESHD_POSITION] + 3 * first, mesh->attributes[MESHD_POSITION],
+                 count, local, false);
+    if (!out->attributes[MESHD_NORMAL])
+        return;
+    float *normals = out->attributes[MESHD_NORMAL] + 3 * first;
+    if (!only_shifts(local)) {
+        struct affine turn = for_normals(local);
+        move_vectors(job, normals, mesh->attributes[MESHD_NORMAL], count, &turn, true);
+    } else if (out != mesh) {
+        memcpy(normals, mesh->attributes[MESHD_NORMAL], count * sizeof(float[3]));
+    }
+}
+
 static void move_points(float *out, const float *points, size_t count, const struct affine *m,
                         bool backwards) {
     for (size_t i = 0; i < count; i++) {
@@ -33,98 +66,66 @@ static void move_points(float *out, const float *points, size_t count, const str
     }
 }
 
-static meshd_outline *moved_outlines(struct job *job, const meshd_outline *outlines, size_t count,
-                                     const struct affine *m) {
-    meshd_outline *moved = job_copy(job, outlines, count, sizeof *outlines);
+static void move_outlines(struct job *job, meshd_outline *out, uint32_t *out_count,
+                          const meshd_outline *outlines, size_t count, const struct affine *m) {
     bool backwards = m->x.x * m->y.y < m->x.y * m->y.x; // solids stay counter-clockwise
     for (size_t i = 0; i < count; i++) {
-        moved[i].points = NEW(job, float, 2 * (size_t)outlines[i].point_count);
-        move_points(moved[i].points, outlines[i].points, outlines[i].point_count, m, backwards);
-        move_points(moved[i].ghosts, outlines[i].ghosts, outlines[i].closed ? 0 : 2, m, backwards);
+        meshd_outline *moved = &out[(*out_count)++];
+        *moved = outlines[i];
+        moved->points = NEW(job, float, 2 * (size_t)moved->point_count);
+        move_points(moved->points, outlines[i].points, moved->point_count, m, backwards);
+        move_points(moved->ghosts, outlines[i].ghosts, moved->closed ? 0 : 2, m, backwards);
     }
-    return moved;
 }
 
-// Splits the move between the origin and the positions, and returns the positions' part.
-static struct affine move_origin(struct job *job, meshd_mesh *mesh,
-                                 const struct affine *transform) {
-    vec3 origin = {mesh->origin[0], mesh->origin[1], mesh->origin[2]};
-    struct affine local = *transform;
+void add_moved_outlines(struct job *job, meshd_mesh *out, const meshd_mesh *mesh,
+                        const struct affine *local) {
+    if (local->x.z != 0 || local->y.z != 0)
+        return;
+    move_outlines(job, out->outlines, &out->outline_count, mesh->outlines, mesh->outline_count,
+                  local);
+    move_outlines(job, out->pieces, &out->piece_count, mesh->pieces, mesh->piece_count, local);
+}
+
+static bool goes_far(struct job *job, const meshd_mesh *mesh, const struct affine *transform) {
+    if (vec3_dot(transform->shift, transform->shift) == 0)
+        return false;
     float min[3] = {0}, max[3] = {0};
     if (mesh->vertex_count)
         job->kernels->vertex->bounds(mesh->attributes[MESHD_POSITION], mesh->vertex_count, min,
                                      max);
-    double size = vec3_length(affine_vector(transform, vec3_sub(vec3_at(max, 0), vec3_at(min, 0))));
-    if (vec3_length(origin) > 0 || vec3_length(transform->shift) > FAR * size) {
+    vec3 diagonal = affine_vector(transform, vec3_sub(vec3_at(max, 0), vec3_at(min, 0)));
+    return vec3_length(transform->shift) > FAR * vec3_length(diagonal);
+}
+
+vec3 moved_origin(struct job *job, const meshd_mesh *mesh, const struct affine *transform) {
+    vec3 origin = mesh_origin(mesh);
+    if (vec3_dot(origin, origin) > 0 || goes_far(job, mesh, transform))
         origin = affine_point(transform, origin);
-        local.shift = (vec3){0};
-    }
     if (!(vec3_length(origin) < 1e30))
         job_refuse(job, NULL, "the mesh is moved too far from the origin; use smaller numbers");
-    mesh->origin[0] = origin.x + 0.0;
-    mesh->origin[1] = origin.y + 0.0;
-    mesh->origin[2] = origin.z + 0.0;
+    return origin;
+}
+
+struct affine local_transform(const meshd_mesh *mesh, const struct affine *transform, vec3 origin) {
+    struct affine local = *transform;
+    local.shift = vec3_sub(affine_point(transform, mesh_origin(mesh)), origin);
     return local;
 }
 
 void mesh_transform(struct job *job, meshd_mesh *mesh, const struct affine *transform) {
     job_poll(job);
-    struct affine local = move_origin(job, mesh, transform);
-    apply(job, mesh->attributes[MESHD_POSITION], mesh->vertex_count, &local);
-    if (mesh->attributes[MESHD_NORMAL]) {
-        struct affine turn = for_normals(transform);
-        apply(job, mesh->attributes[MESHD_NORMAL], mesh->vertex_count, &turn);
-        job->kernels->vertex->normalize(mesh->attributes[MESHD_NORMAL], mesh->vertex_count);
-    }
+    vec3 origin = moved_origin(job, mesh, transform);
+    const struct affine local = local_transform(mesh, transform, origin);
+    mesh_set_origin(mesh, origin);
+    move_vertices(job, mesh, 0, mesh, &local);
     if (affine_determinant(transform) < 0)
         reverse_triangles(mesh->indices, mesh->indices, mesh->index_count, 0);
-    if (local.x.z != 0 || local.y.z != 0)
-        mesh->outline_count = mesh->piece_count = 0;
-    mesh->outlines = moved_outlines(job, mesh->outlines, mesh->outline_count, &local);
-    mesh->pieces = moved_outlines(job, mesh->pieces, mesh->piece_count, &local);
-}
-
-void result_instance_all(struct job *job, meshd_result *result) {
-    meshd_instance *instances =
-        NEW(job, meshd_instance, result->instance_count + result->mesh_count);
-    bool *placed = NEW_ZEROED(job, bool, result->mesh_count);
-    for (size_t i = 0; i < result->instance_count; i++) {
-        instances[i] = result->instances[i];
-        placed[instances[i].mesh] = true;
-    }
-    result->instances = instances;
-    for (uint32_t i = 0; i < result->mesh_count; i++) {
-        if (placed[i])
-            continue;
-        meshd_instance *instance = &instances[result->instance_count++];
-        *instance = (meshd_instance){result->meshes[i].name, i};
-        affine_store(&AFFINE_IDENTITY, instance->transform);
-    }
-}
-
-void result_bake_instances(struct job *job, meshd_result *result, const bool *kept) {
-    if (!result->instance_count)
+    if (!mesh->outline_count && !mesh->piece_count)
         return;
-    result_instance_all(job, result);
-    const meshd_result old = *result;
-    result->meshes = NEW(job, meshd_mesh, old.instance_count);
-    result->mesh_count = result->instance_count = 0;
-    uint32_t *places = NEW_ZEROED(job, uint32_t, old.mesh_count); // one past a kept mesh's number
-    for (size_t i = 0; i < old.instance_count; i++) {
-        meshd_instance instance = old.instances[i];
-        if (!kept || !kept[i]) {
-            struct affine transform = affine_load(instance.transform);
-            meshd_mesh *mesh = &result->meshes[result->mesh_count++];
-            *mesh = mesh_copy(job, &old.meshes[instance.mesh]);
-            mesh->name = instance.name;
-            mesh_transform(job, mesh, &transform);
-            continue;
-        }
-        if (!places[instance.mesh]) {
-            result->meshes[result->mesh_count++] = old.meshes[instance.mesh];
-            places[instance.mesh] = result->mesh_count;
-        }
-        instance.mesh = places[instance.mesh] - 1;
-        result->instances[result->instance_count++] = instance;
-    }
+    const meshd_mesh old = *mesh; // whose outlines may be shared
+    mesh->outlines = NEW(job, meshd_outline, old.outline_count);
+    mesh->pieces = NEW(job, meshd_outline, old.piece_count);
+    mesh->outline_count = mesh->piece_count = 0;
+    add_moved_outlines(job, mesh, &old, &local);
 }

@@ -8,10 +8,17 @@
 // outward. Outlines and pieces follow if the XY plane stays in itself, and are dropped otherwise.
 void mesh_transform(struct job *job, meshd_mesh *mesh, const struct affine *transform);
 
-// Adds an unmoved instance for each mesh that has none.
-void result_instance_all(struct job *job, meshd_result *result);
-// Replaces each instance by a transformed mesh of its own, in order, unless `kept` is true for it.
-// `kept` may be NULL; if it is not, every mesh has an instance.
-void result_bake_instances(struct job *job, meshd_result *result, const bool *kept);
+// The steps of that, for building one mesh from moved copies of others.
+
+// Where the mesh's origin goes: along with it, unless it is at zero and the mesh stays near there.
+vec3 moved_origin(struct job *job, const meshd_mesh *mesh, const struct affine *transform);
+// Takes the mesh's positions to where the transform puts them, measured from `origin`.
+struct affine local_transform(const meshd_mesh *mesh, const struct affine *transform, vec3 origin);
+// Writes the mesh's positions and normals to those of `out` from `first` on. `out` may be the mesh.
+void move_vertices(struct job *job, meshd_mesh *out, size_t first, const meshd_mesh *mesh,
+                   const struct affine *local);
+// Appends moved copies of the mesh's outlines and pieces to those of `out`, which has the room.
+void add_moved_outlines(struct job *job, meshd_mesh *out, const meshd_mesh *mesh,
+                        const struct affine *local);
 
 #endif

@@ -1,6 +1,5 @@
 #include "core/base/decimal.h"
 #include "core/mesh/merge.h"
-#include "core/mesh/transform.h"
 #include "core/modifiers/modifier.h"
 
 enum layout { LINEAR, RADIAL };
@@ -80,41 +79,25 @@ static vec3 step_of(struct job *job, const struct copies *copies, const meshd_re
     return (vec3){step[0], step[1], step[2]};
 }
 
-// Turning and moving change only positions and normals, so the rest is shared until the merge.
-static meshd_mesh movable_copy(struct job *job, const meshd_mesh *mesh) {
-    meshd_mesh copy = *mesh;
-    for (size_t a = MESHD_POSITION; a <= MESHD_NORMAL; a++)
-        if (mesh->attributes[a])
-            copy.attributes[a] =
-                job_copy(job, mesh->attributes[a], mesh->vertex_count, sizeof(float[3]));
-    return copy;
-}
-
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     (void)attributes;
     const struct copies *copies = params;
     vec3 step = step_of(job, copies, result);
-    size_t room = 0, count = 0;
-    for (size_t m = 0; m < result->mesh_count; m++)
-        room += result->meshes[m].index_count ? copies->count : 1;
-    meshd_mesh *out = NEW(job, meshd_mesh, room);
+    struct placed_mesh *placed = NEW(job, struct placed_mesh, copies->count);
+    for (uint32_t i = 0; i < copies->count; i++)
+        placed[i] = (struct placed_mesh){NULL, "", place_of(copies, step, i)};
+    mesh_list out = {0};
     for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
         if (!mesh->index_count) {
-            out[count++] = *mesh;
+            APPEND(job, out) = *mesh;
             continue;
         }
-        for (uint32_t i = 0; i < copies->count; i++) {
-            struct affine place = place_of(copies, step, i);
-            out[count + i] = i + 1 < copies->count ? movable_copy(job, mesh) : *mesh;
-            mesh_transform(job, &out[count + i], &place);
-        }
-        size_t end = count + mesh_merge_near(job, out + count, copies->count, mesh_size(job, mesh));
-        for (; count < end; count++)
-            if (out[count].indices == mesh->indices) // too far away to be merged
-                out[count] = mesh_copy(job, &out[count]);
+        for (size_t i = 0; i < copies->count; i++)
+            placed[i].mesh = mesh;
+        add_merged_copies(job, &out, placed, copies->count);
     }
-    result->meshes = out;
-    result->mesh_count = (uint32_t)count;
+    result->meshes = out.at;
+    result->mesh_count = (uint32_t)out.count;
 }
 
 const struct descriptor array_modifier = {

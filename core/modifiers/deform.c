@@ -3,8 +3,6 @@
 #include "core/base/decimal.h"
 #include "core/mesh/merge.h"
 
-#include <string.h>
-
 void check_span(struct job *job, void *span) {
     const float *range = ((const struct span *)span)->range;
     if (range[1] - range[0] < 1e-6f)
@@ -20,13 +18,12 @@ void deform_result(struct job *job, meshd_result *result, const struct span *spa
     how.length = size * (as_typed(span->range[1]) - start);
     if (how.length <= 0)
         return;
-    meshd_mesh anchor = {0};
-    memcpy(anchor.origin, box.anchor, sizeof anchor.origin);
+    const vec3 anchor = {box.anchor[0], box.anchor[1], box.anchor[2]};
     for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
         job_poll(job);
         // Neighbours round their shared border alike only if they measure it from one origin.
-        bool rebase =
-            result->mesh_count > 1 && origins_are_near(mesh, &anchor, mesh_size(job, mesh));
+        bool rebase = result->mesh_count > 1 &&
+                      origins_are_near(mesh_origin(mesh), anchor, mesh_size(job, mesh));
         for (size_t axis = 0; axis < 3; axis++) {
             double zero =
                 axis == span->axis ? box.min[axis] + start * size : extent_middle(&box, axis);

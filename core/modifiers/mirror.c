@@ -1,5 +1,4 @@
 #include "core/mesh/merge.h"
-#include "core/mesh/transform.h"
 #include "core/mesh/weld.h"
 #include "core/modifiers/modifier.h"
 
@@ -35,58 +34,69 @@ static bool lies_in(const float *a, const float *b, const float *c, const void *
            c[plane->axis] == plane->at;
 }
 
-static void snap(meshd_mesh *mesh, struct plane plane, float tolerance) {
+// Returns whether any vertex is then on the plane.
+static bool snap(meshd_mesh *mesh, struct plane plane, float tolerance) {
     float *positions = mesh->attributes[MESHD_POSITION];
-    for (size_t i = plane.axis; i < 3 * (size_t)mesh->vertex_count; i += 3)
-        positions[i] = fabsf(positions[i] - plane.at) <= tolerance ? plane.at : positions[i];
+    bool touches = false;
+    for (size_t i = plane.axis; i < 3 * (size_t)mesh->vertex_count; i += 3) {
+        if (fabsf(positions[i] - plane.at) <= tolerance) {
+            positions[i] = plane.at;
+            touches = true;
+        }
+    }
+    return touches;
 }
 
 // The second half of the vertices reflects the first. Those on the plane become one, unless the
 // surface has a crease there.
 static void join_halves(struct job *job, meshd_mesh *mesh, struct plane plane) {
-    float *positions = mesh->attributes[MESHD_POSITION];
+    float *positions = mesh->attributes[MESHD_POSITION] + plane.axis;
     const float *normals = mesh->attributes[MESHD_NORMAL];
-    uint32_t half = mesh->vertex_count / 2;
-    for (size_t i = 0; i < mesh->index_count; i++) {
-        uint32_t v = mesh->indices[i];
-        size_t original = 3 * (size_t)(v - half) + plane.axis;
-        if (v < half || positions[original] != plane.at)
+    uint32_t half = mesh->vertex_count / 2, *joined = NEW(job, uint32_t, mesh->vertex_count);
+    for (uint32_t v = 0, reflection = half; v < half; v++, reflection++) {
+        joined[v] = v;
+        joined[reflection] = reflection;
+        if (positions[3 * (size_t)v] != plane.at)
             continue;
-        positions[3 * (size_t)v + plane.axis] = plane.at;
-        if (!normals || fabsf(normals[original]) < 1e-5f)
-            mesh->indices[i] -= half;
+        positions[3 * (size_t)reflection] = plane.at;
+        if (!normals || fabsf(normals[3 * (size_t)v + plane.axis]) < 1e-5f)
+            joined[reflection] = v;
     }
+    mesh_redirect(mesh, joined);
     mesh_drop_unused(job, mesh);
+}
+
+static void add_mirrored(struct job *job, mesh_list *out, meshd_mesh *mesh,
+                         const struct mirror *mirror) {
+    size_t axis = mirror->axis, before = out->count;
+    struct plane plane = {axis, (float)(mirror->offset - mesh->origin[axis]) + 0.0f};
+    bool touches = snap(mesh, plane, mirror->tolerance);
+    if (touches) {
+        // Faces in the plane would be walls inside the joined shape, unless they are all there is.
+        const struct extent box = extent_of(job, mesh, 1);
+        mesh_remove_triangles(job, mesh, extent_size(&box, axis) == 0 ? NULL : lies_in, &plane);
+    }
+    if (!mesh->index_count) {
+        APPEND(job, *out) = *mesh;
+        return;
+    }
+    vec3 normal = {axis == AXIS_X, axis == AXIS_Y, axis == AXIS_Z};
+    const struct affine reflect = affine_placing(vec3_sub((vec3){1, 1, 1}, vec3_scale(normal, 2)),
+                                                 (vec3){0}, vec3_scale(normal, 2 * mirror->offset));
+    const struct placed_mesh halves[] = {{mesh, "", AFFINE_IDENTITY}, {mesh, "", reflect}};
+    add_merged_copies(job, out, halves, 2);
+    if (touches && out->count == before + 1)
+        join_halves(job, &out->at[before], plane);
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     (void)attributes;
-    const struct mirror *mirror = params;
-    size_t axis = mirror->axis;
-    vec3 normal = {axis == AXIS_X, axis == AXIS_Y, axis == AXIS_Z};
-    const struct affine reflect = affine_placing(vec3_sub((vec3){1, 1, 1}, vec3_scale(normal, 2)),
-                                                 (vec3){0}, vec3_scale(normal, 2 * mirror->offset));
-    meshd_mesh *out = NEW(job, meshd_mesh, 2 * (size_t)result->mesh_count);
-    size_t count = 0;
-    for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
-        struct plane plane = {axis, (float)(mirror->offset - mesh->origin[axis]) + 0.0f};
-        snap(mesh, plane, mirror->tolerance);
-        // Faces in the plane would be walls inside the joined shape, unless they are all there is.
-        const struct extent box = extent_of(job, mesh, 1);
-        mesh_remove_triangles(job, mesh, extent_size(&box, axis) == 0 ? NULL : lies_in, &plane);
-        meshd_mesh *pair = out + count++;
-        pair[0] = *mesh;
-        if (!mesh->index_count)
-            continue;
-        pair[1] = mesh_copy(job, mesh);
-        mesh_transform(job, &pair[1], &reflect);
-        if (mesh_merge_near(job, pair, 2, mesh_size(job, mesh)) == 1)
-            join_halves(job, pair, plane);
-        else
-            count++;
-    }
-    result->meshes = out;
-    result->mesh_count = (uint32_t)count;
+    mesh_list out = {0};
+    RESERVE(job, out, result->mesh_count);
+    for (size_t i = 0; i < result->mesh_count; i++)
+        add_mirrored(job, &out, &result->meshes[i], params);
+    result->meshes = out.at;
+    result->mesh_count = (uint32_t)out.count;
 }
 
 const struct descriptor mirror_modifier = {
