@@ -81,7 +81,7 @@ char *print_fixed(char *out, uint64_t digits, int places) {
 // As digits_of_float does it, but in exact integers.
 char *print_double(char *out, double value) {
     double size = fabs(value);
-    if (size && (size < 1e-4 || size >= 1e15))
+    if (size && !(size >= 1e-4 && size < 1e15))
         return print_rare_double(out, value);
     *out = '-';
     out += value < 0;

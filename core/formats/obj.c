@@ -44,33 +44,45 @@ static char *print_far(char *out, double value) {
 }
 
 // Readers take vertex colours as sRGB. Four decimals are finer than their 8 bits.
-static char *print_color(char *out, float linear) {
-    return print_float(out, (float)(int32_t)(srgb_from_linear(linear) * 1e4 + 0.5) / 1e4f);
+static float written_color(float linear) {
+    return (float)(int32_t)(srgb_from_linear(linear) * 1e4 + 0.5) / 1e4f;
 }
 
-static void write_positions(struct writer *out, const void *data, size_t first, size_t end) {
-    const meshd_mesh *mesh = data;
-    const float *positions = mesh->attributes[MESHD_POSITION];
-    const float *colors = mesh->attributes[MESHD_COLOR];
-    if (!colors && mesh->origin[0] == 0 && mesh->origin[1] == 0 && mesh->origin[2] == 0) {
-        write_rows(out, positions + 3 * first, end - first,
-                   &(struct text_rows){3, "v ", 2, ' ', '\n'});
-        return;
-    }
-    for (size_t v = first; v < end; v++) {
+static void write_far_rows(struct writer *out, const float *rows, size_t count, size_t width,
+                           const double origin[3]) {
+    for (const float *row = rows; row < rows + count * width; row += width) {
         char *at = writer_room(out, LINE_ROOM);
         *at++ = 'v';
-        for (size_t k = 0; k < 3; k++) {
+        for (size_t k = 0; k < width; k++) {
             *at++ = ' ';
-            at = mesh->origin[k] != 0 ? print_far(at, mesh->origin[k] + positions[3 * v + k])
-                                      : print_float(at, positions[3 * v + k]);
-        }
-        for (size_t k = 0; colors && k < 3; k++) {
-            *at++ = ' ';
-            at = print_color(at, colors[4 * v + k]);
+            at = k < 3 && origin[k] != 0 ? print_far(at, origin[k] + row[k])
+                                         : print_float(at, row[k]);
         }
         *at++ = '\n';
         out->at = at;
+    }
+}
+
+// A row is a position, and then any colour.
+static void write_positions(struct writer *out, const void *data, size_t first, size_t end) {
+    const meshd_mesh *mesh = data;
+    const float *colors = mesh->attributes[MESHD_COLOR];
+    size_t width = colors ? 6 : 3;
+    for (size_t count; first < end; first += count) {
+        count = smaller(end - first, TEXT_BATCH / width);
+        const float *rows = mesh->attributes[MESHD_POSITION] + 3 * first;
+        float colored[TEXT_BATCH];
+        for (size_t v = 0; colors && v < count; v++) {
+            for (size_t k = 0; k < 3; k++) {
+                colored[6 * v + k] = rows[3 * v + k];
+                colored[6 * v + 3 + k] = written_color(colors[4 * (first + v) + k]);
+            }
+        }
+        rows = colors ? colored : rows;
+        if (mesh->origin[0] == 0 && mesh->origin[1] == 0 && mesh->origin[2] == 0)
+            write_rows(out, rows, count, &(struct text_rows){width, "v ", 2, ' ', '\n'});
+        else
+            write_far_rows(out, rows, count, width, mesh->origin);
     }
 }
 

@@ -3,22 +3,14 @@
 #include "core/kernels/codec.h"
 #include "core/mesh/instances.h"
 
-static void write_triangles(struct writer *out, const void *data, size_t first, size_t end) {
-    const meshd_mesh *mesh = data;
-    for (size_t count; first < end; first += count) {
+// This runs at the speed of memory, so other threads would not help.
+static void write_triangles(struct writer *out, const meshd_mesh *mesh) {
+    for (size_t first = 0, end = mesh->index_count / 3, count; first < end; first += count) {
         count = smaller(end - first, STL_BATCH);
         char *records = writer_room(out, count * STL_RECORD_SIZE);
         out->job->kernels->codec->stl_records(records, mesh->attributes[MESHD_POSITION],
                                               mesh->origin, mesh->indices + 3 * first, count);
         out->at += count * STL_RECORD_SIZE;
-    }
-}
-
-static void write_meshes(struct writer *out, const void *meshes, size_t first, size_t end) {
-    for (size_t m = first; m < end; m++) {
-        const meshd_mesh *mesh = (const meshd_mesh *)meshes + m;
-        size_t triangles = mesh->index_count / 3;
-        write_parallel(out, triangles, triangles * STL_RECORD_SIZE, write_triangles, mesh);
     }
 }
 
@@ -32,7 +24,8 @@ static void write_stl(struct writer *out, const meshd_result *result,
         triangles += baked.meshes[m].index_count / 3;
     write_copy(out, (char[80]){"meshd"}, 80);
     write_u32(out, (uint32_t)triangles);
-    write_parallel(out, baked.mesh_count, triangles * STL_RECORD_SIZE, write_meshes, baked.meshes);
+    for (size_t m = 0; m < baked.mesh_count; m++)
+        write_triangles(out, &baked.meshes[m]);
 }
 
 const struct format STL_FORMAT = {
