@@ -71,7 +71,8 @@ static struct branch new_branch(struct job *job, const struct field *field,
 }
 
 const struct branch *field_prepare(struct job *job, const struct field *field, double cell_size) {
-    const struct term world = {.to_local = AFFINE_IDENTITY, .to_world = AFFINE_IDENTITY, .scale = 1, .stretch = 1};
+    const struct term world = {
+        .to_local = AFFINE_IDENTITY, .to_world = AFFINE_IDENTITY, .scale = 1, .stretch = 1};
     struct branch root = new_branch(job, field, &world, 1, cell_size);
     return job_copy(job, &root, 1, sizeof root);
 }

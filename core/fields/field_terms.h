@@ -43,8 +43,9 @@ double branch_change(const struct branch *branch, double distance);
 struct narrowing {
     struct job *job;
     struct span box;
-    // Ranges hold for the shapes in the box, and for the noise up to this far from it. Shapes change
-    // no faster than distance, so a range that is this far from zero settles the sign out to there.
+    // Ranges hold for the shapes in the box, and for the noise up to this far from it. Shapes
+    // change no faster than distance, so a range that is this far from zero settles the sign out to
+    // there.
     double margin;
     struct branch *spare; // room for the nodes of the branch
 };

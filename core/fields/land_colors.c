@@ -2,18 +2,12 @@
 
 #include "core/base/turns.h"
 
-enum { RAMP_STEPS = 512, CLIFF_BLEND_DEGREES = 12 };
+#include <string.h>
 
-typedef float rgba __attribute__((vector_size(16), aligned(4), may_alias));
+enum { CLIFF_BLEND_DEGREES = 12 };
 
 struct color_stop {
     float at, color[4];
-};
-
-struct land_ramp {
-    rgba steps[RAMP_STEPS + 2], cliff;
-    float low, steps_per_unit;
-    float last_gentle, cliff_rate; // in cosines of the slope
 };
 
 static const struct param STOP_ROWS[] = {
@@ -47,15 +41,6 @@ void land_colors_check(struct job *job, struct land_colors *land) {
     land->colors |= land->color_stops.count > 0;
 }
 
-static float clamped(float value, float most) {
-    value = value > 0 ? value : 0;
-    return value < most ? value : most;
-}
-
-static rgba mix(rgba from, rgba to, float share) {
-    return from + (to - from) * share;
-}
-
 const struct land_ramp *land_ramp(struct job *job, const struct land_colors *land, double low,
                                   double high) {
     struct land_ramp *ramp = NEW(job, struct land_ramp, 1);
@@ -66,10 +51,10 @@ const struct land_ramp *land_ramp(struct job *job, const struct land_colors *lan
         float at = (float)i / RAMP_STEPS;
         while (stop < last && stop[1].at <= at)
             stop++;
-        ramp->steps[i] = *(const rgba *)stop->color;
-        if (stop < last && at > stop->at)
-            ramp->steps[i] = mix(ramp->steps[i], *(const rgba *)stop[1].color,
-                                 (at - stop->at) / (stop[1].at - stop->at));
+        const struct color_stop *next = stop < last && at > stop->at ? stop + 1 : stop;
+        float share = next > stop ? (at - stop->at) / (next->at - stop->at) : 0;
+        for (size_t k = 0; k < 4; k++)
+            ramp->steps[i][k] = stop->color[k] + (next->color[k] - stop->color[k]) * share;
     }
     if (has_range(land))
         low = land->color_range[0], high = land->color_range[1];
@@ -78,21 +63,10 @@ const struct land_ramp *land_ramp(struct job *job, const struct land_colors *lan
     ramp->low = (float)low;
     ramp->steps_per_unit =
         (float)(RAMP_STEPS / copysign(fmax(fabs(high - low), 1e-20), high - low));
-    ramp->cliff = *(const rgba *)land->cliff_color;
+    memcpy(ramp->cliff, land->cliff_color, sizeof ramp->cliff);
     double gentle = on_circle(fmax(land->cliff_angle - CLIFF_BLEND_DEGREES, 0) / 360).cos;
     double span = fmax(gentle - on_circle(land->cliff_angle / 360.0).cos, 1e-6);
     ramp->last_gentle = (float)gentle;
     ramp->cliff_rate = land->cliff_angle < 90 ? (float)(1 / span) : 0;
     return ramp;
-}
-
-void land_paint(const struct land_ramp *ramp, const float *heights, const float *uprights,
-                size_t stride, size_t count, float *colors) {
-    for (size_t i = 0; i < count; i++) {
-        float place = clamped((heights[i * stride] - ramp->low) * ramp->steps_per_unit, RAMP_STEPS);
-        int32_t step = (int32_t)place;
-        rgba ground = mix(ramp->steps[step], ramp->steps[step + 1], place - (float)step);
-        float cliff = clamped((ramp->last_gentle - uprights[i * stride]) * ramp->cliff_rate, 1);
-        ((rgba *)colors)[i] = mix(ground, ramp->cliff, cliff);
-    }
 }

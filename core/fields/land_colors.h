@@ -2,6 +2,7 @@
 #ifndef CORE_FIELDS_LAND_COLORS_H
 #define CORE_FIELDS_LAND_COLORS_H
 
+#include "core/kernels/terrain.h"
 #include "core/spec/table.h"
 
 struct land_colors {
@@ -37,13 +38,9 @@ void land_colors_check(struct job *job, struct land_colors *land);
 // The share of its amplitude that noise usually reaches, for a default range.
 #define USUAL_NOISE_REACH 0.6
 
-// `low` and `high` stand in for a `color_range` that was not given.
+// For the terrain kernels' `paint`. `low` and `high` stand in for a `color_range` that was not
+// given.
 const struct land_ramp *land_ramp(struct job *job, const struct land_colors *land, double low,
                                   double high);
-
-// Writes r g b a for each vertex. Its height is heights[i * stride], and the cosine of its slope,
-// which is the normal's upward part, is uprights[i * stride].
-void land_paint(const struct land_ramp *ramp, const float *heights, const float *uprights,
-                size_t stride, size_t count, float *colors);
 
 #endif

@@ -102,7 +102,8 @@ static double grid_at(const struct planet *planet, size_t level, bool for_centim
     // The second and third terms allow for the rounding of the warp and of the heights.
     double rise = noise_steepest(noise) * (edge + noise->warp * 0x1p-20) + amplitude * 0x1p-18;
     double reach = edge * (1 + amplitude / planet->radius) + fmin(rise, 2 * amplitude);
-    return power_of_two_within(fmax(reach * 0x1p-23, planet->radius * 0x1p-48)) * (for_centimetres ? 32 : 1);
+    return power_of_two_within(fmax(reach * 0x1p-23, planet->radius * 0x1p-48)) *
+           (for_centimetres ? 32 : 1);
 }
 
 static struct level plan_level(const struct planet *planet, const struct noise_plan *plan,
@@ -124,7 +125,7 @@ static struct ground_samples sample_ground(struct job *job, const struct builder
                                            const struct level *level,
                                            const struct patch_frame *frame,
                                            struct patch_steps steps) {
-    size_t count = steps.count;
+    size_t count = padded_vertices(steps.count);
     struct ground_samples samples = {.heights = NEW(job, float, count),
                                      .fine_heights = NEW_ZEROED(job, float, count),
                                      .uprights = NEW(job, float, count),
@@ -169,7 +170,8 @@ static void shape_ground(struct job *job, const struct builder *builder, const s
         job->kernels->planet->normals(normals ? normals : NEW(job, float, 3 * samples->count),
                                       samples, &shape);
     if (colors)
-        land_paint(builder->ramp, samples->heights, samples->uprights, 1, samples->count, colors);
+        job->kernels->terrain->paint(colors, samples->heights, samples->uprights, samples->count,
+                                     builder->ramp);
 }
 
 static void match_coarser(struct job *job, const struct builder *builder, struct patch patch,
@@ -181,7 +183,8 @@ static void match_coarser(struct job *job, const struct builder *builder, struct
     for (size_t k = 0; k < 3; k++)
         if (patch.coarse_corners >> k & 1)
             vertices[count++] = lattice->corners[k];
-    float *i = NEW(job, float, count), *j = NEW(job, float, count);
+    float *i = NEW_ZEROED(job, float, padded_vertices(count));
+    float *j = NEW_ZEROED(job, float, padded_vertices(count));
     for (size_t v = 0; v < count; v++)
         i[v] = lattice->steps.i[vertices[v]], j[v] = lattice->steps.j[vertices[v]];
 
@@ -189,7 +192,7 @@ static void match_coarser(struct job *job, const struct builder *builder, struct
     struct ground_samples samples =
         sample_ground(job, builder, above, frame, (struct patch_steps){i, j, count});
     meshd_mesh rim = *mesh, target = *mesh;
-    mesh_new_vertices(job, &rim, count, builder->attributes & ~(unsigned)WITH_UV);
+    mesh_new_vertices(job, &rim, samples.count, builder->attributes & ~(unsigned)WITH_UV);
     shape_ground(job, builder, above, &samples, &rim);
     target.attributes[MESHD_UV] = NULL;
     for (size_t v = 0; v < count; v++)
@@ -218,7 +221,9 @@ static void build_patch(struct job *job, void *data, size_t index) {
     struct patch patch = builder->patches[index];
     const struct patch_lattice *lattice = &builder->lattices[patch.coarse_edges];
     meshd_mesh *mesh = &builder->meshes[index];
-    *mesh = mesh_new(job, lattice->steps.count, lattice->index_count, builder->attributes);
+    *mesh = mesh_new(job, padded_vertices(lattice->steps.count), lattice->index_count,
+                     builder->attributes);
+    mesh->vertex_count = (uint32_t)lattice->steps.count;
     memcpy(mesh->indices, lattice->indices, lattice->index_count * sizeof *mesh->indices);
     char *name = NEW(job, char, PATCH_NAME_SIZE);
     patch_name(patch, name);
@@ -248,18 +253,21 @@ void planet_build(struct job *job, const struct planet *planet, struct patch_lis
     builder->patches = list.patches;
     builder->attributes = attributes & (WITH_SURFACE | (planet->land.colors ? WITH_COLOR : 0));
     size_t vertices = 0, indices = 0;
+    uint32_t used_levels = 0; // a bit for each
     for (size_t i = 0; i < list.count; i++) {
         struct patch_lattice *lattice = &builder->lattices[list.patches[i].coarse_edges];
         if (!lattice->indices)
             *lattice = patch_lattice(job, planet->segments, list.patches[i].coarse_edges);
+        used_levels |= 3U << list.patches[i].level >> 1; // its own, and the one above
         vertices += lattice->steps.count;
         indices += lattice->index_count;
     }
     job_limit_triangles(job, indices / 3);
 
     const struct noise_plan *plan = noise_prepare(job, &planet->noise);
-    for (size_t level = 0, deepest = planet_deepest_level(planet); level <= deepest; level++)
-        builder->levels[level] = plan_level(planet, plan, level, attributes & FOR_CENTIMETRES);
+    for (size_t level = 0; level <= DEEPEST_LEVEL; level++)
+        if (used_levels >> level & 1)
+            builder->levels[level] = plan_level(planet, plan, level, attributes & FOR_CENTIMETRES);
     // The default stops have their shore a third of the way up. Ridges reach the very top.
     double span = (plan->sum.folded ? 1.5 : USUAL_NOISE_REACH) * planet->noise.amplitude;
     if (builder->attributes & WITH_COLOR)

@@ -3,7 +3,7 @@
 #include "core/geometry/land/adaptive.h"
 #include "core/geometry/land/ground.h"
 #include "core/geometry/png.h"
-#include "core/mesh/weld.h"
+#include "core/mesh/keep.h"
 #include "core/spec/decode.h"
 
 #include <string.h>
@@ -167,95 +167,84 @@ static void estimate(const void *params, struct cost *cost) {
     cost->colored = terrain->land.colors;
 }
 
-static struct heightfield sample_noise(struct job *job, const struct terrain *terrain,
-                                       const size_t segments[2], bool sloped) {
-    struct heightfield field = heightfield_new(job, segments);
-    double *world[2];
-    for (size_t axis = 0; axis < 2; axis++) {
-        world[axis] = NEW(job, double, segments[axis] + 1);
-        // From the sample's number in the world, so that every tile and resolution agrees.
-        double steps = (double)segments[axis], first = terrain->tile[axis] * steps;
-        for (size_t i = 0; i <= segments[axis]; i++)
-            world[axis][i] = (first + (double)i) / steps * terrain->size[axis];
+// From each sample's number in the world, so that every tile and resolution agrees.
+static const double *world_along(struct job *job, const struct terrain *terrain, size_t axis) {
+    double *world = NEW(job, double, terrain->segments[axis] + 1);
+    double steps = terrain->segments[axis], first = terrain->tile[axis] * steps;
+    for (uint32_t i = 0; i <= terrain->segments[axis]; i++)
+        world[i] = (first + i) / steps * terrain->size[axis];
+    return world;
+}
+
+static struct heightfield field_of(struct job *job, const struct terrain *terrain) {
+    struct heightfield field = {.segments = {terrain->segments[0], terrain->segments[1]},
+                                .size = {terrain->size[0], terrain->size[1]},
+                                .scale = terrain->height_scale,
+                                .offset = terrain->height_offset,
+                                .upload.segments = {terrain->uploaded[0], terrain->uploaded[1]},
+                                .apron = terrain->apron};
+    if (terrain->image.count) {
+        heightfield_read_image(job, &field, &terrain->image, terrain->image_encoding);
+    } else if (terrain->heights.count) {
+        heightfield_read_values(job, &field, terrain->heights.data);
+    } else {
+        field.noise = noise_prepare(job, terrain->noise);
+        for (size_t axis = 0; axis < 2; axis++)
+            field.world[axis] = world_along(job, terrain, axis);
     }
-    noise_on_lattice(
-        job, noise_prepare(job, terrain->noise), &(struct noise_lattice){{world[0]}, world[1], segments[0] + 1, segments[1] + 1},
-        (struct noise_samples){field.heights, {sloped ? field.slopes[0] : NULL, field.slopes[1]}});
-    size_t count = heightfield_count(&field);
-    rescale_values(field.heights, count, terrain->height_scale, terrain->height_offset);
-    for (size_t axis = 0; sloped && axis < 2; axis++)
-        rescale_values(field.slopes[axis], count, terrain->height_scale, 0);
     return field;
 }
 
-static struct heightfield read_upload(struct job *job, const struct terrain *terrain) {
-    const struct height_upload upload = {{terrain->uploaded[0], terrain->uploaded[1]},
-                                         terrain->apron,
-                                         {terrain->size[0], terrain->size[1]},
-                                         terrain->height_scale,
-                                         terrain->height_offset};
-    return terrain->image.count
-               ? heightfield_from_image(job, &upload, &terrain->image, terrain->image_encoding)
-               : heightfield_from_values(job, &upload, terrain->heights.data);
-}
-
 // The origin is the tile's corner, rounded up to a power of two near a hundredth of its size. So
-// both borders are exact in float32, and quantizing rounds them as it does the neighbours'.
+// both borders are exact in float32, and quantizing rounds them as it does the neighbours'. To stay
+// exact times 100, they keep only 19 bits.
 static const float *place_along(struct job *job, const struct terrain *terrain, size_t axis,
-                                double *origin) {
+                                bool for_centimetres, double *origin) {
     double size = terrain->size[axis], corner = terrain->tile[axis] * size;
     double unit = ldexp(1, ilogb(size) - 6), segments = terrain->segments[axis];
     *origin = ceil(corner / unit) * unit + 0.0;
+    double low = corner - *origin, high = low + size;
+    if (for_centimetres) {
+        double step = unit * 0x1p-12;
+        low = floor(low / step) * step, high = floor(high / step) * step;
+    }
     float *steps = NEW(job, float, terrain->segments[axis] + 1);
     for (uint32_t i = 0; i <= terrain->segments[axis]; i++)
-        steps[i] = (float)(corner - *origin + i / segments * size);
+        steps[i] = (float)(low + i / segments * (high - low));
     return steps;
 }
 
-static void paint(struct job *job, const struct terrain *terrain, const struct heightfield *field,
-                  meshd_mesh *mesh) {
-    float low = INFINITY, high = -INFINITY;
-    if (terrain->noise) {
-        float reach =
-            (float)(terrain->height_scale * terrain->noise->amplitude * USUAL_NOISE_REACH);
-        low = terrain->height_offset - reach, high = terrain->height_offset + reach;
-    } else {
-        for (const float *h = field->heights; h < field->heights + heightfield_count(field); h++)
-            low = *h < low ? *h : low, high = *h > high ? *h : high;
+static const struct land_ramp *ramp_of(struct job *job, const struct terrain *terrain,
+                                       const struct heightfield *field) {
+    if (!terrain->noise) {
+        struct height_range range = job->kernels->terrain->range(&field->upload);
+        return land_ramp(job, &terrain->land, range.low, range.high);
     }
-    mesh->attributes[MESHD_COLOR] = NEW(job, float, 4 * (size_t)mesh->vertex_count);
-    land_paint(land_ramp(job, &terrain->land, low, high), mesh->attributes[MESHD_POSITION] + 1,
-               mesh->attributes[MESHD_NORMAL] + 1, 3, mesh->vertex_count,
-               mesh->attributes[MESHD_COLOR]);
+    float reach = (float)(terrain->height_scale * terrain->noise->amplitude * USUAL_NOISE_REACH);
+    return land_ramp(job, &terrain->land, terrain->height_offset - reach,
+                     terrain->height_offset + reach);
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     const struct terrain *terrain = params;
-    const size_t segments[2] = {terrain->segments[0], terrain->segments[1]};
-    bool colored = terrain->land.colors && attributes & WITH_COLOR;
-    unsigned needed = attributes | (colored ? WITH_NORMAL : 0);
-    const struct heightfield source =
-        terrain->noise ? sample_noise(job, terrain, segments, needed & WITH_NORMAL)
-                       : read_upload(job, terrain);
-    bool fits = !memcmp(source.segments, segments, sizeof segments);
     double origin[3] = {0};
-    const struct ground ground = {
-        .field = fits ? source : heightfield_resample(job, &source, segments),
-        .x = place_along(job, terrain, 0, &origin[0]),
-        .z = place_along(job, terrain, 1, &origin[2]),
+    struct ground ground = {
+        .x = place_along(job, terrain, 0, attributes & FOR_CENTIMETRES, &origin[0]),
+        .z = place_along(job, terrain, 1, attributes & FOR_CENTIMETRES, &origin[2]),
         .stitch = terrain->stitch,
         .max_error = terrain->max_error * (1 - 0x1p-22), // the float32 may be above what was typed
         .skirt = terrain->skirt};
     meshd_mesh *mesh = result->meshes = NEW(job, meshd_mesh, 1);
     result->mesh_count = 1;
     result->chunk_scale = fminf(terrain->size[0], terrain->size[1]);
-    *mesh = ground_mesh(job, &ground, needed);
+    struct arena_mark scratch = arena_mark(job->arena);
+    ground.field = field_of(job, terrain);
+    if (terrain->land.colors && attributes & WITH_COLOR)
+        ground.ramp = ramp_of(job, terrain, &ground.field);
+    *mesh = ground_mesh(job, &ground, attributes);
     memcpy(mesh->origin, origin, sizeof origin);
-    if (colored)
-        paint(job, terrain, &source, mesh);
-    mesh_keep_attributes(mesh, attributes);
-    if (terrain->skirt > 0 && !(attributes & WITH_NORMAL))
-        mesh_join_equal(job, mesh);
+    if (terrain->max_error > 0)
+        keep_meshes(job, scratch, mesh, 1);
 }
 
 const struct descriptor terrain_generator = {

@@ -23,6 +23,11 @@ struct patch_frame {
     double start[3], stride, unit;
 };
 
+// Every array here has room for this many, so that no loop ends in a scalar tail.
+static inline size_t padded_vertices(size_t count) {
+    return (count + 15) & ~(size_t)15;
+}
+
 struct patch_steps {
     const float *i, *j;
     size_t count;

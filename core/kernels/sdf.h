@@ -95,8 +95,8 @@ enum {
     CELL_ROOM = 16,     // for a cell's indices
 };
 
-// A layer of samples, the edges that start in it, and the cells below it. Sets of samples have a bit
-// for each, in the layer's order, and room to read a row and two words past their end.
+// A layer of samples, the edges that start in it, and the cells below it. Sets of samples have a
+// bit for each, in the layer's order, and room to read a row and two words past their end.
 struct slice {
     const float *values[4];    // the layer below, this one, and the two above
     const uint64_t *solid[3];  // in the layer below, this one and the next

@@ -12,9 +12,30 @@ struct pixel_formula {
     double red, green, blue, zero, divisor;
 };
 
+// segments + 1 samples along X and along Z, in rows `stride` apart.
 struct height_grid {
     const float *heights;
-    int32_t segments[2];
+    size_t stride, segments[2];
+};
+
+struct height_range {
+    float low, high;
+};
+
+// Samples of one row.
+struct ground_row {
+    const float *x, *u, *heights, *slopes[2];
+    float z, v;
+    size_t count;
+};
+
+enum { RAMP_STEPS = 512 };
+
+// Colours by height, each as r g b a, that turn to `cliff` on slopes.
+struct land_ramp {
+    float steps[RAMP_STEPS + 2][4], cliff[4];
+    float low, steps_per_unit;
+    float last_gentle, cliff_rate; // in cosines of the slope
 };
 
 // A sample's column and row in one number, for grids under 2^15 across.
@@ -29,19 +50,26 @@ struct misfit {
 };
 
 struct terrain_kernels {
-    // x y z for one row.
-    void (*positions)(float *out, const float *x, const float *heights, float z, size_t count);
-    void (*normals)(float *out, const float *slopes_x, const float *slopes_z, size_t count);
+    // `uvs` may be NULL.
+    void (*positions)(float *positions, float *uvs, const struct ground_row *row);
+    // Also gives their upward parts.
+    void (*normals)(float *out, float *uprights, const struct ground_row *row);
+    // Writes r g b a for each height. An upright is the cosine of the slope.
+    void (*paint)(float *out, const float *heights, const float *uprights, size_t count,
+                  const struct land_ramp *ramp);
+    // out = values * scale + offset, and may be the same array
+    void (*rescale)(float *out, const float *values, size_t count, double scale, double offset);
+    struct height_range (*range)(const struct height_grid *grid);
     // out = (after - before) * scale
     void (*differences)(float *out, const float *before, const float *after, float scale,
                         size_t count);
     // From 16-bit r g b a. Returns whether every pixel is grey.
     bool (*pixel_heights)(float *out, const uint16_t *pixels, const struct pixel_formula *formula,
                           size_t count);
-    // The first of the samples that lie farthest above or below an upward-facing triangle. Those
-    // on the grid's border do not count.
+    // The first of the samples that lie farthest above or below an upward-facing triangle, in every
+    // `row_step`th of its rows. Those on the grid's border do not count.
     struct misfit (*worst_sample)(const struct height_grid *grid, const uint32_t corners[3],
-                                  float tolerance);
+                                  float tolerance, int32_t row_step);
 };
 
 #endif

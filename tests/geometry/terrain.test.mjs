@@ -6,7 +6,7 @@ import { seededRandom } from 'three/src/math/MathUtils.js';
 import { decode } from '../../api/clients/js/decode.js';
 import { assertClose, assertSame } from '../support/assertions.mjs';
 import { request } from '../support/daemon.mjs';
-import { worldPositions } from '../support/results.mjs';
+import { cornersOf, worldPositions } from '../support/results.mjs';
 import { base64, roughHeights } from '../support/samples.mjs';
 import { fetchFile } from '../support/service.mjs';
 import { daemon, fetchMesh } from '../support/suite.mjs';
@@ -57,6 +57,29 @@ test('neighbouring tiles have identical borders, near and far, exact and quantiz
       const [here, next] = await Promise.all([0, 1].map((step) =>
         fetchTile({ ...spec, tile: tile.map((at, a) => at + step * (a === axis)) }, output)));
       assertSame(borderOf(here, SIDES[2 * axis + 1]), borderOf(next, SIDES[2 * axis]), JSON.stringify({ spec, tile, output }));
+    }
+  }
+});
+
+test('tiles of any size meet exactly in centimetres too', async () => {
+  for (const size of [0.37, 33.3, 63.99, 1000.1]) {
+    for (const output of ['none', 'quantized'].map((compression) => ({ target: 'unreal', compression }))) {
+      const first = whole(2e8) - 1e8, spec = { size, segments: 6, noise: randomNoise(size) };
+      const [here, next] = await Promise.all([0, 1].map(async (step) =>
+        worldPositions(await fetchTile({ ...spec, tile: [first + step, 5] }, output))));
+      assertSame(here.filter((_, v) => v % 7 === 6), next.filter((_, v) => v % 7 === 0), `${size} ${output.compression}`);
+      assertClose([next[0][0]], [100 * Math.fround(size) * (first + 1)], size / 20, 'place');
+    }
+  }
+});
+
+test('a tile of many strips has the vertices of its coarser self, from any source', async () => {
+  const image = pngOf(31, 61, Uint8Array.from(range(31 * 61 * 4), () => whole(256)));
+  for (const source of [{ noise: randomNoise(100), height_scale: 2 }, { image, image_encoding: 'gray' }]) {
+    const [fine, coarse] = await Promise.all([[300, 600], [30, 60]].map((segments) => fetchTile({ ...source, segments, colors: true })));
+    for (const [name, width] of [['positions', 3], ['normals', 3], ['uvs', 2], ['colors', 4]]) {
+      const at = (x, z) => fine[name].subarray((z * 301 + x) * 10 * width).subarray(0, width);
+      assertSame(lattice(31, 61, at).flatMap((values) => [...values]), [...coarse[name]], name);
     }
   }
 });
@@ -113,6 +136,14 @@ test('a skirt hangs from every border edge and faces out', async () => {
     const hem = edges.filter(([a, b]) => !known.has(String([b, a]))).map(([a]) => a);
     const lowered = SIDES.flatMap((side) => borderOf(bare, side)).map(([x, y, z]) => String([x, Math.fround(y - 3), z]));
     assert.deepEqual(hem.sort(), [...new Set(lowered)].sort());
+  }
+});
+
+test('without normals, a skirt has the same triangles and no vertex twice', async () => {
+  for (const detail of [{ segments: 1 }, { segments: [8, 4], stitch: [2, 1, 4, 8] }, { segments: 20, max_error: 1 }]) {
+    const [lit, bare] = await Promise.all([{}, { attributes: ['position'] }].map((output) => fetchTile({ skirt: 3, ...detail }, output)));
+    assertSame(cornersOf(bare, worldPositions(bare)), cornersOf(lit, worldPositions(lit)), 'triangles');
+    assert.equal(new Set(worldPositions(lit).map(String)).size, bare.positions.length / 3);
   }
 });
 

@@ -18,7 +18,7 @@ const LAYERS = {
   'core/formats/output.': [...RESULTS, 'core/formats/', 'core/spec/'], // declares the parameters of `output`
   'core/formats/': RESULTS,
   'core/geometry/': SHAPES,
-  'core/fields/': SHAPES,
+  'core/fields/': [...RESULTS, 'core/spec/'],
   'core/generators/': SHAPES,
   'core/modifiers/': SHAPES,
   'core/': [],

@@ -4,8 +4,8 @@
 #include "core/spec/decode.h"
 #include "tests/support/core.h"
 
-#include <string.h>
 #include <stdio.h>
+#include <string.h>
 
 struct trial {
     const char *json;

@@ -9,6 +9,7 @@ enum {
     STEP_BITS = 13,     // positions are multiples of 2^-13 of a cell, or of up to twice that
     THINNEST_BAND = 32, // each samples three layers that its neighbours do too
     LEAST_BAND_CELLS = 1 << 16,
+    MOST_BANDS_AREA = 1 << 20, // each holds about 90 bytes for each cell of a layer
     MOST_GUESSED_VERTICES = 12000,
 };
 
@@ -27,12 +28,14 @@ static void place_samples(struct job *job, struct iso_grid *grid, bool for_centi
     for (size_t axis = 0; axis < 3; axis++) {
         double anchor = box->first[axis] + (for_centimetres ? (double)box->cells[axis] / 2 : 0);
         double steps = anchor * box->cell_size / unit;
-        origin[axis] = near ? 0 : (for_centimetres ? nearest_whole(steps) : ceil(steps)) * unit + 0.0;
+        origin[axis] =
+            near ? 0 : (for_centimetres ? nearest_whole(steps) : ceil(steps)) * unit + 0.0;
         size_t count = iso_samples(box->cells[axis]);
         grid->planes[axis] = NEW(job, float, count);
         for (size_t i = 0; i < count; i++) {
             double world = (box->first[axis] + (double)i - ISO_APRON) * box->cell_size;
-            grid->planes[axis][i] = (float)(nearest_whole(world / step) * step - origin[axis]) + 0.0f;
+            grid->planes[axis][i] =
+                (float)(nearest_whole(world / step) * step - origin[axis]) + 0.0f;
         }
     }
 }
@@ -103,7 +106,8 @@ static void join_parts(struct job *job, struct assembly *assembly, unsigned attr
         // Shading adds vertices.
         bool shaded = attributes & (WITH_NORMAL | WITH_UV);
         assembly->vertex_room = vertices + vertices / (attributes & WITH_UV ? 2 : 16) * shaded + 1;
-        mesh_new_vertices(job, mesh, assembly->vertex_room, WITH_POSITION | (shaded ? WITH_NORMAL : 0));
+        mesh_new_vertices(job, mesh, assembly->vertex_room,
+                          WITH_POSITION | (shaded ? WITH_NORMAL : 0));
         mesh->indices = NEW(job, uint32_t, indices);
         job_parallel(job, assembly->part_count, assembly->band_count > 1, copy_part, assembly);
     }
@@ -113,8 +117,9 @@ static void join_parts(struct job *job, struct assembly *assembly, unsigned attr
 
 // Two for each thread even out the work.
 static size_t count_bands(const struct job *job, const size_t cells[3]) {
-    size_t most = smaller(cells[2] / THINNEST_BAND, cells[0] * cells[1] * cells[2] / LEAST_BAND_CELLS);
-    return job->lane_count && most > 1 ? smaller(most, 2 * (job->lane_count + 1)) : 1;
+    size_t area = cells[0] * cells[1], count = job->lane_count ? 2 * (job->lane_count + 1) : 1;
+    count = smaller(count, smaller(cells[2] / THINNEST_BAND, area * cells[2] / LEAST_BAND_CELLS));
+    return larger(1, smaller(count, MOST_BANDS_AREA / area));
 }
 
 meshd_mesh isosurface(struct job *job, const struct iso_box *box, unsigned attributes) {

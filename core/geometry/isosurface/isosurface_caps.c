@@ -112,7 +112,8 @@ static void add_row(struct job *job, const struct cap_row *row) {
     size_t width = row->width;
     writer_room(&part->positions, 5 * width * sizeof(float[3]));
     writer_room(&part->normals, 5 * width * sizeof(float[3]));
-    uint32_t *start = (uint32_t *)writer_room(&part->indices, 9 * width * sizeof *start), *out = start;
+    uint32_t *start = (uint32_t *)writer_room(&part->indices, 9 * width * sizeof *start),
+             *out = start;
     // X then Z turns the other way from the other walls' axes.
     bool forward = row->wall % 2 != (row->wall / 2 == 1);
     size_t second = forward ? 1 : width, fourth = forward ? width : 1;
@@ -125,10 +126,15 @@ static void add_row(struct job *job, const struct cap_row *row) {
 void iso_add_caps(struct job *job, const struct iso_grid *grid, struct iso_part *part) {
     for (size_t wall = 0; wall < 6; wall++) {
         size_t width = wall_samples(grid->box, wall, 0), side = width * sizeof(sample_vertices);
-        struct cap_row row = {grid, wall, width, .values = grid->walls[wall],
-                              .vertices = NEW(job, sample_vertices, 2 * width), .part = part};
+        struct cap_row row = {grid,
+                              wall,
+                              width,
+                              .values = grid->walls[wall],
+                              .vertices = NEW(job, sample_vertices, 2 * width),
+                              .part = part};
         memset(row.vertices + width, 0xff, side);
-        for (; row.height + 1 < wall_samples(grid->box, wall, 1); row.height++, row.values += width) {
+        for (; row.height + 1 < wall_samples(grid->box, wall, 1);
+             row.height++, row.values += width) {
             job_poll(job);
             memcpy(row.vertices, row.vertices + width, side);
             memset(row.vertices + width, 0xff, side);

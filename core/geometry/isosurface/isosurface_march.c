@@ -122,7 +122,12 @@ void iso_march(struct job *job, const struct iso_grid *grid, size_t first, size_
     size_t row = iso_samples(box->cells[0]), area = row * iso_samples(box->cells[1]);
     size_t layers = iso_samples(end - first);
     struct march march = {
-        job, grid, part, area, first, first + layers,
+        job,
+        grid,
+        part,
+        area,
+        first,
+        first + layers,
         .room = NEW(job, float, smaller(layers, 2 * (size_t)SLAB_LAYERS) * area),
         .list = NEW(job, uint32_t, 3 * smaller(area, 64 * (size_t)RUN_WORDS) + SDF_GROUP),
         .slice = {.row = row,

@@ -1,17 +1,17 @@
 // Few triangles that stay within an error of a height field: greedy insertion into a Delaunay
 // triangulation (Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height
 // Fields", 1995), inside a border that is settled first.
-#ifndef CORE_GEOMETRY_ADAPTIVE_H
-#define CORE_GEOMETRY_ADAPTIVE_H
+#ifndef CORE_GEOMETRY_LAND_ADAPTIVE_H
+#define CORE_GEOMETRY_LAND_ADAPTIVE_H
 
 #include "core/geometry/land/tile_border.h"
 
 // Up to here, the circle test is exact in 64 bits.
 enum { MOST_ADAPTIVE_SEGMENTS = 16384 };
 
-// Returns the triangles' corners as numbers of samples, and sets `index_count`. Returns NULL if
+// Returns the triangles' corners as GRID_POINTs, and sets `index_count`. Returns NULL if
 // the error is finer than float32 can judge, or the field makes the method slow.
-uint32_t *adaptive_triangles(struct job *job, const struct heightfield *field,
+uint32_t *adaptive_triangles(struct job *job, const struct height_grid *grid,
                              const struct tile_side sides[SIDE_COUNT], double max_error,
                              size_t *index_count);
 

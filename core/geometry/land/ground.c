@@ -1,143 +1,109 @@
 #include "core/geometry/land/ground.h"
 
 #include "core/geometry/land/adaptive.h"
+#include "core/geometry/land/skirt.h"
 #include "core/geometry/lattice.h"
-#include "core/kernels/terrain.h"
 
-#include <string.h>
+struct filling {
+    const struct ground *ground;
+    const struct sample_set *set;
+    const float *u, *v; // of each column and row
+    const meshd_mesh *mesh;
+};
 
-// A skirt is lit like the ground above it, but its normals must lean at least this far outwards.
-#define LEAST_SKIRT_LEAN 0.05
-
-// Turns numbers of samples into numbers of vertices, and returns each vertex's sample. `count`
-// goes in as that of the samples, and comes out as that of the vertices.
-static uint32_t *number_vertices(struct job *job, uint32_t *indices, size_t index_count,
-                                 size_t *count) {
-    size_t words = (*count + 63) / 64;
-    uint64_t *used = NEW_ZEROED(job, uint64_t, words);
-    uint32_t *vertices = NEW(job, uint32_t, *count);
-    uint32_t *samples = NEW(job, uint32_t, smaller(*count, index_count));
-    for (size_t i = 0; i < index_count; i++)
-        used[indices[i] / 64] |= 1ULL << indices[i] % 64;
-    job_poll(job);
-    *count = 0;
-    for (size_t word = 0; word < words; word++) {
-        for (uint64_t bits = used[word]; bits; bits &= bits - 1) {
-            samples[*count] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits);
-            vertices[samples[*count]] = (uint32_t)*count;
-            ++*count;
-        }
+// Narrows a whole row to the samples of the set. `spare` has room for five rows.
+static void pick_samples(struct ground_row *row, const struct sample_set *set, size_t z,
+                         float *spare) {
+    const float **arrays[] = {&row->x, &row->u, &row->heights, &row->slopes[0], &row->slopes[1]};
+    const uint64_t *words = sample_row(set, z);
+    size_t width = row->count, array_count = row->slopes[0] ? 5 : 3, skipped = !(words[0] & 1);
+    row->count = row_start(set, z + 1) - row_start(set, z);
+    // Usually they are all there, but perhaps for the ends.
+    if (sample_number(set, (struct sample_place){width - 1, z}) - row_start(set, z) ==
+        width - 1 - skipped) {
+        for (size_t a = 0; a < array_count; a++)
+            *arrays[a] += skipped;
+        return;
     }
-    for (size_t i = 0; i < index_count; i++)
-        indices[i] = vertices[indices[i]];
-    return samples;
+    for (size_t word = 0, i = 0; word < set->row_words; word++)
+        for (uint64_t bits = words[word]; bits; bits &= bits - 1, i++)
+            for (size_t a = 0; a < array_count; a++)
+                spare[a * width + i] = (*arrays[a])[64 * word + lowest_bit(bits)];
+    for (size_t a = 0; a < array_count; a++)
+        *arrays[a] = spare + a * width;
 }
 
-static void fill_lattice(struct job *job, const struct ground *ground, meshd_mesh *mesh) {
-    const struct heightfield *field = &ground->field;
-    size_t columns = field->segments[0], rows = field->segments[1], width = columns + 1;
-    for (size_t j = 0; j <= rows; j++)
-        job->kernels->terrain->positions(mesh->attributes[MESHD_POSITION] + 3 * j * width,
-                                         ground->x, field->heights + j * width, ground->z[j],
-                                         width);
-    job_poll(job);
-    if (mesh->attributes[MESHD_NORMAL])
-        job->kernels->terrain->normals(mesh->attributes[MESHD_NORMAL], field->slopes[0],
-                                       field->slopes[1], heightfield_count(field));
-    if (mesh->attributes[MESHD_UV])
-        lattice_uvs(job, mesh->attributes[MESHD_UV], columns, rows, 0, 1, 1);
-    lattice_indices(job, mesh->indices, 0, columns, rows, TILE_QUAD);
+static float *attribute_at(const meshd_mesh *mesh, meshd_attribute attribute, size_t vertex) {
+    float *values = mesh->attributes[attribute];
+    return values ? values + attribute_width(attribute) * vertex : NULL;
 }
 
-// Makes vertices from `first` on out of a list of samples.
-static void fill_vertices(struct job *job, const struct ground *ground, const uint32_t *samples,
-                          size_t count, meshd_mesh *mesh, size_t first) {
-    job_poll(job);
-    const struct heightfield *field = &ground->field;
-    struct arena_mark scratch = arena_mark(job->arena);
-    const float *u = even_steps(job, 0, 1, field->segments[0]);
-    const float *v = even_steps(job, 0, 1, field->segments[1]);
-    float *slopes = NEW(job, float, 2 * count), *uvs = mesh->attributes[MESHD_UV];
-    uint32_t width = (uint32_t)field->segments[0] + 1;
-    for (size_t k = 0; k < count; k++) {
-        uint32_t sample = samples[k], i = sample % width, j = sample / width;
-        float *position = mesh->attributes[MESHD_POSITION] + 3 * (first + k);
-        position[0] = ground->x[i], position[1] = field->heights[sample],
-        position[2] = ground->z[j];
-        if (uvs)
-            uvs[2 * (first + k)] = u[i], uvs[2 * (first + k) + 1] = v[j];
-        if (mesh->attributes[MESHD_NORMAL])
-            slopes[k] = field->slopes[0][sample], slopes[count + k] = field->slopes[1][sample];
+static void fill_vertices(struct job *job, void *data, const struct height_strip *strip) {
+    const struct terrain_kernels *kernels = job->kernels->terrain;
+    const struct filling *filling = data;
+    const struct ground *ground = filling->ground;
+    const meshd_mesh *mesh = filling->mesh;
+    size_t width = ground->field.segments[0] + 1;
+    float *spare = NEW(job, float, 9 * width), *uprights = spare + 5 * width;
+    for (size_t j = 0; j < strip->row_count; j++) {
+        size_t z = strip->first_row + j, first = row_start(filling->set, z);
+        struct ground_row row = {ground->x,         filling->u,         strip->heights + j * width,
+                                 .z = ground->z[z], .v = filling->v[z], .count = width};
+        for (size_t axis = 0; strip->slopes[0] && axis < 2; axis++)
+            row.slopes[axis] = strip->slopes[axis] + j * width;
+        if (row_start(filling->set, z + 1) - first < width)
+            pick_samples(&row, filling->set, z, spare);
+        kernels->positions(attribute_at(mesh, MESHD_POSITION, first),
+                           attribute_at(mesh, MESHD_UV, first), &row);
+        float *normals = attribute_at(mesh, MESHD_NORMAL, first);
+        if (strip->slopes[0])
+            kernels->normals(normals ? normals : uprights + width, uprights, &row);
+        if (ground->ramp)
+            kernels->paint(attribute_at(mesh, MESHD_COLOR, first), row.heights, uprights, row.count,
+                           ground->ramp);
     }
-    if (mesh->attributes[MESHD_NORMAL])
-        job->kernels->terrain->normals(mesh->attributes[MESHD_NORMAL] + 3 * first, slopes,
-                                       slopes + count, count);
-    arena_rewind(job->arena, scratch);
 }
 
-// A strip of its own vertices, top and bottom in turn. Returns the end of the indices.
-static uint32_t *add_skirt(struct job *job, const struct ground *ground,
-                           const struct tile_side *side, enum side which, meshd_mesh *mesh,
-                           size_t first, uint32_t *indices) {
-    size_t count = 2 * side->kept_count, out_axis = side_axis(which) ? 0 : 2;
-    uint32_t *samples = NEW(job, uint32_t, count);
-    for (size_t k = 0; k < count; k++)
-        samples[k] = (uint32_t)side_sample(side, side->kept[k / 2]);
-    fill_vertices(job, ground, samples, count, mesh, first);
-    float *normals = mesh->attributes[MESHD_NORMAL];
-    double outward = which == HIGH_X || which == HIGH_Z ? 1 : -1;
-    for (size_t v = first; v < first + count; v++) {
-        mesh->attributes[MESHD_POSITION][3 * v + 1] -= (v - first) % 2 ? ground->skirt : 0;
-        if (normals && normals[3 * v + out_axis] * outward < LEAST_SKIRT_LEAN) {
-            normals[3 * v + out_axis] = (float)(LEAST_SKIRT_LEAN * outward);
-            vec3_put(normals, v, vec3_unit(vec3_at(normals, v)));
-        }
-    }
-    return lattice_indices(job, indices, (uint32_t)first, 1, side->kept_count - 1,
-                           side_runs_back(which) ? FALLING_DIAGONAL
-                                                 : (const quad_corners){0, 1, 3, 0, 3, 2});
+static struct sample_place place_of(uint32_t point) {
+    return (struct sample_place){(size_t)POINT_X(point), (size_t)POINT_Z(point)};
 }
 
 meshd_mesh ground_mesh(struct job *job, const struct ground *ground, unsigned attributes) {
-    const struct heightfield *field = &ground->field;
+    const size_t *segments = ground->field.segments;
+    bool thinned = ground->max_error > 0;
+    struct height_grid grid = {.segments = {segments[0], segments[1]}};
+    if (thinned)
+        grid = heightfield_grid(job, &ground->field);
     struct tile_side sides[SIDE_COUNT];
-    size_t skirt_vertices = 0, skirt_indices = 0;
-    bool whole = ground->max_error == 0;
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        sides[side] = tile_side_of(job, field, side, ground->stitch[side], ground->max_error);
-        whole &= ground->stitch[side] == 1;
-        if (ground->skirt > 0) {
-            skirt_vertices += 2 * sides[side].kept_count;
-            skirt_indices += 6 * (sides[side].kept_count - 1);
-        }
-    }
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        sides[side] = tile_side_of(job, &grid, side, ground->stitch[side], ground->max_error);
 
-    size_t vertex_count = heightfield_count(field);
-    size_t index_count = 6 * field->segments[0] * field->segments[1];
-    uint32_t *indices = NULL, *samples = NULL;
-    if (ground->max_error > 0) {
-        indices = adaptive_triangles(job, field, sides, ground->max_error, &index_count);
-        job_limit_triangles(job, (index_count + skirt_indices) / 3);
-    }
-    if (!whole && !indices) {
-        indices = NEW(job, uint32_t, index_count);
-        index_count = triangles_within(job, field, sides, indices);
-    }
-    if (!whole)
-        samples = number_vertices(job, indices, index_count, &vertex_count);
+    struct sample_set set = empty_sample_set(job, segments);
+    size_t index_count = 0;
+    const uint32_t *points =
+        thinned ? adaptive_triangles(job, &grid, sides, ground->max_error, &index_count) : NULL;
+    for (size_t i = 0; points && i < index_count; i++)
+        set_bit(sample_row(&set, place_of(points[i]).z), place_of(points[i]).x);
+    if (!points)
+        index_count = add_samples_within(&set, sides);
+    size_t vertex_count = number_samples(&set);
 
-    meshd_mesh mesh = mesh_new(job, vertex_count + skirt_vertices, index_count + skirt_indices,
-                               attributes & WITH_SURFACE);
-    if (whole) {
-        fill_lattice(job, ground, &mesh);
-    } else {
-        fill_vertices(job, ground, samples, vertex_count, &mesh, 0);
-        memcpy(mesh.indices, indices, index_count * sizeof *indices);
-    }
-    uint32_t *end = mesh.indices + index_count;
-    for (enum side side = 0; ground->skirt > 0 && side < SIDE_COUNT; side++) {
-        end = add_skirt(job, ground, &sides[side], side, &mesh, vertex_count, end);
-        vertex_count += 2 * sides[side].kept_count;
-    }
+    attributes = (attributes & WITH_SURFACE) | (ground->ramp ? WITH_COLOR : 0);
+    struct skirt_size skirt =
+        ground->skirt > 0 ? skirt_size(sides, attributes) : (struct skirt_size){0};
+    if (thinned)
+        job_limit_triangles(job, (index_count + skirt.indices) / 3);
+    meshd_mesh mesh =
+        mesh_new(job, vertex_count + skirt.vertices, index_count + skirt.indices, attributes);
+    for (size_t i = 0; points && i < index_count; i++)
+        mesh.indices[i] = sample_number(&set, place_of(points[i]));
+    if (!points)
+        triangles_within(job, &set, sides, mesh.indices);
+    struct filling filling = {ground, &set, even_steps(job, 0, 1, segments[0]),
+                              even_steps(job, 0, 1, segments[1]), &mesh};
+    heightfield_each_strip(job, &ground->field, attributes & (WITH_NORMAL | WITH_COLOR),
+                           fill_vertices, &filling);
+    if (ground->skirt > 0)
+        hang_skirt(&mesh, &set, sides, ground->skirt);
     return mesh;
 }

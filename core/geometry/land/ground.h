@@ -1,16 +1,17 @@
 // A height field as a mesh: whole, stitched to coarser neighbours, or thinned to an error.
-#ifndef CORE_GEOMETRY_GROUND_H
-#define CORE_GEOMETRY_GROUND_H
+#ifndef CORE_GEOMETRY_LAND_GROUND_H
+#define CORE_GEOMETRY_LAND_GROUND_H
 
-#include "core/geometry/land/tile_border.h"
+#include "core/geometry/land/heightfield.h"
 #include "core/mesh/mesh.h"
 
 struct ground {
     struct heightfield field;
-    const float *x, *z;     // of each column and row
-    const uint32_t *stitch; // for each side, how many segments become one
-    double max_error;       // 0 keeps every sample
-    float skirt;            // its depth, or 0
+    const float *x, *z;           // of each column and row
+    const uint32_t *stitch;       // for each side, how many segments become one
+    double max_error;             // 0 keeps every sample
+    float skirt;                  // its depth, or 0
+    const struct land_ramp *ramp; // NULL for no colours
 };
 
 // Vertices are in the samples' order, and the skirt's come last. With `max_error`, it counts its

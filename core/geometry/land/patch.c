@@ -1,7 +1,6 @@
 #include "core/geometry/land/patch.h"
 
 #include "core/base/job.h"
-#include "core/base/turns.h"
 
 static unsigned child_at(struct patch patch, size_t depth) {
     return patch.path >> 2 * (patch.level - 1 - depth) & 3;
@@ -44,24 +43,40 @@ struct face_of_globe globe_face(size_t face) {
     uint8_t upper = (uint8_t)(1 + sector), next_upper = (uint8_t)(1 + (sector + 1) % 5);
     uint8_t lower = (uint8_t)(6 + sector), last_lower = (uint8_t)(6 + (sector + 4) % 5);
     float west = sector ? (float)sector / 5 : 1, east = ((float)sector + 0.5f) / 5;
-    return (struct face_of_globe[]){{{0, upper, next_upper}, false, east},
-                                    {{lower, next_upper, upper}, true, east},
-                                    {{upper, last_lower, lower}, false, west},
-                                    {{11, lower, last_lower}, true, west}}[row];
+    if (row == 0)
+        return (struct face_of_globe){{0, upper, next_upper}, false, east};
+    if (row == 1)
+        return (struct face_of_globe){{lower, next_upper, upper}, true, east};
+    if (row == 2)
+        return (struct face_of_globe){{upper, last_lower, lower}, false, west};
+    return (struct face_of_globe){{11, lower, last_lower}, true, west};
 }
 
-static vec3 globe_corner(size_t corner) {
-    if (corner == 0 || corner == FACE_CORNERS - 1)
-        return (vec3){0, corner ? -1 : 1, 0};
-    bool upper = corner <= 5;
-    double height = 1 / sqrt(5);
-    struct circle_point at = on_circle(((double)corner - (upper ? 1 : 5.5)) / 5);
-    return (vec3){-at.sin * 2 * height, upper ? height : -height, -at.cos * 2 * height};
-}
+// A ring lies at a height of 1 / sqrt(5). The others are its radius times sines and cosines.
+#define RING_HEIGHT 0.4472135954999579
+#define SIN_36 0.5257311121191336
+#define COS_36 0.7236067977499789
+#define SIN_72 0.8506508083520399
+#define COS_72 0.27639320225002106
 
 void globe_face_corners(size_t face, vec3 corners[3]) {
+    static const vec3 CORNERS[FACE_CORNERS] = {
+        {0, 1, 0},
+        {0, RING_HEIGHT, -2 * RING_HEIGHT},
+        {-SIN_72, RING_HEIGHT, -COS_72},
+        {-SIN_36, RING_HEIGHT, COS_36},
+        {SIN_36, RING_HEIGHT, COS_36},
+        {SIN_72, RING_HEIGHT, -COS_72},
+        {-SIN_36, -RING_HEIGHT, -COS_36},
+        {-SIN_72, -RING_HEIGHT, COS_72},
+        {0, -RING_HEIGHT, 2 * RING_HEIGHT},
+        {SIN_72, -RING_HEIGHT, COS_72},
+        {SIN_36, -RING_HEIGHT, -COS_36},
+        {0, -1, 0},
+    };
+    struct face_of_globe ends = globe_face(face);
     for (size_t k = 0; k < 3; k++)
-        corners[k] = globe_corner(globe_face(face).corners[k]);
+        corners[k] = CORNERS[ends.corners[k]];
 }
 
 struct patch_frame patch_frame(struct patch patch, uint32_t segments) {
@@ -88,10 +103,11 @@ struct patch_frame patch_frame(struct patch patch, uint32_t segments) {
 static void number_vertices(struct job *job, struct patch_lattice *lattice, uint32_t *numbers,
                             size_t n, unsigned coarse_edges) {
     size_t width = n + 1, slots = width * (n + 2) / 2, count = 0;
-    float *steps_i = NEW(job, float, slots), *steps_j = NEW(job, float, slots);
+    float *steps_i = NEW_ZEROED(job, float, padded_vertices(slots));
+    float *steps_j = NEW_ZEROED(job, float, padded_vertices(slots));
     lattice->rim = NEW(job, uint32_t, 3 * n / 2);
-    for (size_t slot = 0; slot < slots; slot++) {
-        size_t i = slot % (n + 2), j = slot / (n + 2);
+    for (uint32_t slot = 0, pair = (uint32_t)n + 2; slot < slots; slot++) {
+        size_t i = slot % pair, j = slot / pair;
         if (i + j > n)
             i = width - i, j = n - j;
         unsigned edges = (j == 0) | (unsigned)(i + j == n) << 1 | (unsigned)(i == 0) << 2;

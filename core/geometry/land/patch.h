@@ -1,8 +1,8 @@
 // A patch is a face of the icosahedron, quartered again and again. Child k lies at its parent's
 // corner k, and child 3 is the one in the middle, turned half round. Edge k runs from corner k to
 // the next.
-#ifndef CORE_GEOMETRY_PATCH_H
-#define CORE_GEOMETRY_PATCH_H
+#ifndef CORE_GEOMETRY_LAND_PATCH_H
+#define CORE_GEOMETRY_LAND_PATCH_H
 
 #include "core/kernels/planet.h"
 

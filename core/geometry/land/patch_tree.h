@@ -1,7 +1,7 @@
 // Chooses patches that cover the sphere once, finer toward one point of it. Patches that touch,
 // even at a corner, are at most one level apart.
-#ifndef CORE_GEOMETRY_PATCH_TREE_H
-#define CORE_GEOMETRY_PATCH_TREE_H
+#ifndef CORE_GEOMETRY_LAND_PATCH_TREE_H
+#define CORE_GEOMETRY_LAND_PATCH_TREE_H
 
 #include "core/base/job.h"
 #include "core/geometry/land/patch.h"

@@ -6,7 +6,8 @@ enum { DEEPEST_FREE_SPLIT = 48 };
 
 struct thinning {
     struct tile_side *side;
-    const float *heights;
+    const float *heights; // of the side, `stride` apart
+    size_t stride;
     size_t every;
     double max_error;
 };
@@ -14,12 +15,12 @@ struct thinning {
 // Douglas and Peucker's method. Keeps `to`, and what is needed between it and `from`.
 static void thin(const struct thinning *line, size_t from, size_t to, size_t depth) {
     struct tile_side *side = line->side;
-    double start = line->heights[side_sample(side, from)], worst = line->max_error;
-    double rise = (line->heights[side_sample(side, to)] - start) / (double)(to - from);
+    double start = line->heights[from * line->stride], worst = line->max_error;
+    double rise = (line->heights[to * line->stride] - start) / (double)(to - from);
     size_t split = 0;
     for (size_t step = from + line->every; step < to; step += line->every) {
         double error =
-            fabs(line->heights[side_sample(side, step)] - start - rise * (double)(step - from));
+            fabs(line->heights[step * line->stride] - start - rise * (double)(step - from));
         if (error > worst)
             worst = error, split = step;
     }
@@ -34,40 +35,65 @@ static void thin(const struct thinning *line, size_t from, size_t to, size_t dep
     thin(line, split, to, depth + 1);
 }
 
-struct tile_side tile_side_of(struct job *job, const struct heightfield *field, enum side which,
+struct tile_side tile_side_of(struct job *job, const struct height_grid *grid, enum side which,
                               size_t every, double max_error) {
-    size_t width = field->segments[0] + 1;
-    struct tile_side side = {
-        .first = which == HIGH_X   ? width - 1
-                 : which == HIGH_Z ? field->segments[1] * width
-                                   : 0,
-        .stride = side_axis(which) ? width : 1,
-        .segments = field->segments[side_axis(which)],
-    };
+    size_t axis = side_axis(which);
+    struct tile_side side = {which, which == HIGH_X || which == HIGH_Z ? grid->segments[!axis] : 0,
+                             grid->segments[axis]};
     side.kept = NEW(job, uint32_t, side.segments / every + 1);
     side.kept[side.kept_count++] = 0;
-    if (max_error > 0)
-        thin(&(struct thinning){&side, field->heights, every, max_error}, 0, side.segments, 0);
-    else
-        for (size_t step = every; step <= side.segments; step += every)
-            side.kept[side.kept_count++] = (uint32_t)step;
+    if (max_error > 0) {
+        struct sample_place first = side_sample(&side, 0);
+        const struct thinning line = {&side, grid->heights + first.z * grid->stride + first.x,
+                                      axis ? grid->stride : 1, every, max_error};
+        thin(&line, 0, side.segments, 0);
+        return side;
+    }
+    for (size_t step = every; step <= side.segments; step += every)
+        side.kept[side.kept_count++] = (uint32_t)step;
     return side;
 }
 
-// For each step, the nearest kept sample. Ties go toward the corners that no diagonal reaches,
-// where the other way would leave a triangle without area.
-static uint32_t *nearest_kept(struct job *job, const struct tile_side *side, enum side which) {
+static bool keeps_all(const struct tile_side sides[SIDE_COUNT]) {
+    for (const struct tile_side *side = sides; side < sides + SIDE_COUNT; side++)
+        if (side->kept_count <= side->segments)
+            return false;
+    return true;
+}
+
+size_t add_samples_within(struct sample_set *set, const struct tile_side sides[SIDE_COUNT]) {
+    size_t columns = sides[LOW_Z].segments, rows = sides[LOW_X].segments;
+    size_t triangles = 2 * columns * rows;
+    for (size_t z = 0; z <= rows; z++)
+        for (size_t word = 0; word < set->row_words; word++)
+            sample_row(set, z)[word] = low_bits(columns + 1 - 64 * word);
+    for (const struct tile_side *side = sides; side < sides + SIDE_COUNT; side++) {
+        for (size_t k = 1; side->kept_count <= side->segments && k < side->kept_count; k++) {
+            for (size_t step = side->kept[k - 1] + 1; step < side->kept[k]; step++, triangles--) {
+                struct sample_place place = side_sample(side, step);
+                sample_row(set, place.z)[place.x / 64] ^= 1ULL << place.x % 64;
+            }
+        }
+    }
+    return 3 * triangles;
+}
+
+// For each step, the vertex of the nearest kept sample. Ties go toward the corners that no diagonal
+// reaches, where the other way would leave a triangle without area.
+static uint32_t *nearest_kept(struct job *job, const struct sample_set *set,
+                              const struct tile_side *side) {
     uint32_t *nearest = NEW(job, uint32_t, side->segments + 1);
     const uint32_t *kept = side->kept, *last = kept + side->kept_count - 1;
-    size_t tie = which == LOW_X || which == LOW_Z;
+    size_t tie = side->which == LOW_X || side->which == LOW_Z;
     for (size_t step = 0; step <= side->segments; step++) {
         kept += kept < last && 2 * step + tie > (size_t)kept[0] + kept[1];
-        nearest[step] = (uint32_t)side_sample(side, *kept);
+        nearest[step] = sample_number(set, side_sample(side, *kept));
     }
     return nearest;
 }
 
 struct collapse {
+    const struct sample_set *set;
     size_t columns, rows;
     const uint32_t *nearest[SIDE_COUNT];
 };
@@ -77,31 +103,39 @@ static uint32_t collapsed(const struct collapse *tile, size_t x, size_t z) {
         return tile->nearest[x ? HIGH_X : LOW_X][z];
     if (z == 0 || z == tile->rows)
         return tile->nearest[z ? HIGH_Z : LOW_Z][x];
-    return (uint32_t)(z * (tile->columns + 1) + x);
+    return sample_number(tile->set, (struct sample_place){x, z});
 }
 
 static uint32_t *put_border_quad(const struct collapse *tile, size_t x, size_t z, uint32_t *out) {
-    const uint8_t *corners = TILE_QUAD;
-    for (size_t half = 0; half < 2; half++) {
-        for (size_t k = 0; k < 3; k++, corners++)
-            out[k] = collapsed(tile, x + (*corners & 1), z + (*corners >> 1));
-        out += out[0] != out[1] && out[1] != out[2] && out[2] != out[0] ? 3 : 0;
+    uint32_t quad[4];
+    for (size_t k = 0; k < 4; k++)
+        quad[k] = collapsed(tile, x + (k & 1), z + (k >> 1));
+    for (size_t i = 0; i < 6; i += 3) {
+        uint32_t a = quad[TILE_QUAD[i]], b = quad[TILE_QUAD[i + 1]], c = quad[TILE_QUAD[i + 2]];
+        if (a != b && b != c && c != a)
+            *out++ = a, *out++ = b, *out++ = c;
     }
     return out;
 }
 
-size_t triangles_within(struct job *job, const struct heightfield *field,
-                        const struct tile_side sides[SIDE_COUNT], uint32_t *indices) {
-    struct collapse tile = {field->segments[0], field->segments[1]};
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        tile.nearest[side] = nearest_kept(job, &sides[side], side);
-    uint32_t *out = indices, width = (uint32_t)tile.columns + 1;
-    if (tile.columns > 2 && tile.rows > 2)
-        out = lattice_patch(job, out, width + 1, width, tile.columns - 2, tile.rows - 2, TILE_QUAD);
-    for (size_t z = 0; z < tile.rows; z++) {
-        size_t step = z == 0 || z + 1 == tile.rows ? 1 : larger(tile.columns - 1, 1);
-        for (size_t x = 0; x < tile.columns; x += step)
-            out = put_border_quad(&tile, x, z, out);
+void triangles_within(struct job *job, const struct sample_set *set,
+                      const struct tile_side sides[SIDE_COUNT], uint32_t *indices) {
+    struct collapse tile = {set, sides[LOW_Z].segments, sides[LOW_X].segments};
+    if (keeps_all(sides)) {
+        lattice_indices(job, indices, 0, tile.columns, tile.rows, TILE_QUAD);
+        return;
     }
-    return (size_t)(out - indices);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        tile.nearest[side] = nearest_kept(job, set, &sides[side]);
+    for (size_t z = 0; z < tile.rows; z++) {
+        size_t x = 0;
+        if (z > 0 && z + 1 < tile.rows && tile.columns > 2) {
+            uint32_t first = collapsed(&tile, 1, z), stride = collapsed(&tile, 1, z + 1) - first;
+            indices = put_border_quad(&tile, 0, z, indices);
+            indices = lattice_patch(job, indices, first, stride, tile.columns - 2, 1, TILE_QUAD);
+            x = tile.columns - 1;
+        }
+        for (; x < tile.columns; x++)
+            indices = put_border_quad(&tile, x, z, indices);
+    }
 }

@@ -32,9 +32,12 @@ static const float GRADIENTS_2D[2][16] = {
      -.83146f, -.98078f, -.98078f, -.83146f, -.55557f, -.19509f}};
 // Each is a half, so that only its top byte is not zero.
 #define EDGE_GRADIENTS(P, M)                                                                       \
-    {{P, M, P, M, P, M, P, M, 0, 0, 0, 0, P, M, 0, 0},                                             \
-     {P, P, M, M, 0, 0, 0, 0, P, M, P, M, P, P, M, M},                                             \
-     {0, 0, 0, 0, P, P, M, M, P, P, M, M, 0, 0, P, M}}
+    {                                                                                              \
+        {P, M, P, M, P, M, P, M, 0, 0, 0, 0, P, M, 0, 0},                                          \
+            {P, P, M, M, 0, 0, 0, 0, P, M, P, M, P, P, M, M}, {                                    \
+            0, 0, 0, 0, P, P, M, M, P, P, M, M, 0, 0, P, M                                         \
+        }                                                                                          \
+    }
 static const float GRADIENTS_3D[3][16] = EDGE_GRADIENTS(0.5f, -0.5f);
 
 // What brings the largest possible value of a kind to 1.

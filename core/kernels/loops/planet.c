@@ -4,7 +4,7 @@
 
 static void fill_points(double *restrict x, double *restrict y, double *restrict z,
                         struct patch_frame f, struct patch_steps steps, double radius) {
-    for (size_t v = 0; v < steps.count; v++) {
+    for (size_t v = 0; v < padded_vertices(steps.count); v++) {
         double i = steps.i[v] * f.stride, j = steps.j[v] * f.stride;
         const double shares[3] = {(f.start[0] - i - j) * f.unit, (f.start[1] + i) * f.unit,
                                   (f.start[2] + j) * f.unit};
@@ -26,12 +26,12 @@ static void positions(float *restrict out, const struct ground_samples *samples,
                       const struct ground_shape *shape) {
     const struct ground_samples in = *samples;
     const struct ground_shape s = *shape;
-    for (size_t v = 0; v < in.count; v++) {
+    for (size_t v = 0; v < padded_vertices(in.count); v++) {
         float height = at_least(in.heights[v] + in.fine_heights[v], -s.amplitude);
         in.heights[v] = height < s.amplitude ? height : s.amplitude;
     }
     double to_cells = 1 / (s.radius * s.grid);
-    for (size_t v = 0; v < in.count; v++) {
+    for (size_t v = 0; v < padded_vertices(in.count); v++) {
         double scale = (s.radius + at_least(in.heights[v], s.lowest)) * to_cells;
         vec3 cells = {nearest_whole(in.points[0][v] * scale),
                       nearest_whole(in.points[1][v] * scale),
@@ -44,7 +44,7 @@ static void fill_normals(float *restrict out, float *restrict uprights, struct g
                          struct ground_shape s) {
     double to_unit = 1 / s.radius;
     float inverse_radius = (float)to_unit;
-    for (size_t v = 0; v < in.count; v++) {
+    for (size_t v = 0; v < padded_vertices(in.count); v++) {
         float up[3], normal[3], rise = 0, square = 0;
         for (size_t k = 0; k < 3; k++) {
             up[k] = (float)(in.points[k][v] * to_unit);
@@ -73,7 +73,7 @@ static void map_uvs(float *restrict out, const struct ground_samples *samples, d
                     float middle) {
     const struct ground_samples in = *samples;
     double to_unit = 1 / radius;
-    for (size_t v = 0; v < in.count; v++) {
+    for (size_t v = 0; v < padded_vertices(in.count); v++) {
         float x = (float)(in.points[0][v] * to_unit), y = (float)(in.points[1][v] * to_unit);
         float z = (float)(in.points[2][v] * to_unit);
         float u = turns_of(-z, -x), from_axis = sqrtf(x * x + z * z);
@@ -86,7 +86,7 @@ static void map_uvs(float *restrict out, const struct ground_samples *samples, d
 
 static void tiled_uvs(float *restrict out, struct patch_steps steps, const double first[2],
                       const double along[2], const double across[2]) {
-    for (size_t v = 0; v < steps.count; v++)
+    for (size_t v = 0; v < padded_vertices(steps.count); v++)
         for (size_t k = 0; k < 2; k++)
             out[2 * v + k] =
                 (float)(first[k] + steps.i[v] * along[k] + steps.j[v] * across[k]) + 0.0f;

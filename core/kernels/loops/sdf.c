@@ -34,7 +34,7 @@ static inline vec3 point_at(const struct steps *steps, size_t i, size_t j, size_
 #define EACH_SAMPLE(tile)                                                                          \
     for (size_t k = 0, row = 0; k < (tile)->size[2]; k++)                                          \
         for (size_t j = 0; j < (tile)->size[1]; j++, row += (tile)->size[0])                       \
-            _Pragma("GCC unroll 1") for (size_t i = 0; i < TILE_SIDE; i++)
+    _Pragma("GCC unroll 1") for (size_t i = 0; i < TILE_SIDE; i++)
 
 static void place(double points[restrict 3][SDF_BATCH], const struct tile *restrict tile,
                   const struct affine *restrict transform) {

@@ -7,28 +7,87 @@
 // Past this, a slope's square would overflow.
 #define STEEPEST 1e18f
 
-static void positions(float *restrict out, const float *restrict x, const float *restrict heights,
-                      float z, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        out[3 * i] = x[i];
-        out[3 * i + 1] = heights[i];
-        out[3 * i + 2] = z;
+static void positions(float *restrict out, float *restrict uvs, const struct ground_row *in) {
+    const struct ground_row row = *in;
+    for (size_t i = 0; i < row.count; i++) {
+        out[3 * i] = row.x[i];
+        out[3 * i + 1] = row.heights[i];
+        out[3 * i + 2] = row.z;
+    }
+    for (size_t i = 0; uvs && i < row.count; i++) {
+        uvs[2 * i] = row.u[i];
+        uvs[2 * i + 1] = row.v;
     }
 }
 
-static inline float tame(float slope) {
-    slope = slope < STEEPEST ? slope : STEEPEST;
-    return slope > -STEEPEST ? slope : -STEEPEST;
+static inline float clamped(float value, float least, float most) {
+    value = value > least ? value : least;
+    return value < most ? value : most;
 }
 
-static void normals(float *restrict out, const float *restrict slopes_x,
-                    const float *restrict slopes_z, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        float x = tame(slopes_x[i]), z = tame(slopes_z[i]), y = 1 / sqrtf(x * x + z * z + 1);
+static void normals(float *restrict out, float *restrict uprights, const struct ground_row *in) {
+    const struct ground_row row = *in;
+    for (size_t i = 0; i < row.count; i++) {
+        float x = clamped(row.slopes[0][i], -STEEPEST, STEEPEST);
+        float z = clamped(row.slopes[1][i], -STEEPEST, STEEPEST);
+        float y = uprights[i] = 1 / sqrtf(x * x + z * z + 1);
         out[3 * i] = 0 - x * y;
         out[3 * i + 1] = y;
         out[3 * i + 2] = 0 - z * y;
     }
+}
+
+typedef float rgba __attribute__((vector_size(16), aligned(4), may_alias));
+
+// Finds the places on the ramp for many vertices at once, and then mixes whole colours.
+static void paint(float *restrict out, const float *restrict heights,
+                  const float *restrict uprights, size_t count,
+                  const struct land_ramp *restrict ramp) {
+    enum { BLOCK = 64 };
+    const rgba *colors = (const rgba *)ramp->steps, cliff = *(const rgba *)ramp->cliff;
+    for (size_t first = 0; first < count; first += BLOCK) {
+        size_t size = count - first < BLOCK ? count - first : BLOCK;
+        int32_t steps[BLOCK];
+        float shares[BLOCK], cliffs[BLOCK];
+        for (size_t i = 0; i < size; i++) {
+            shares[i] =
+                clamped((heights[first + i] - ramp->low) * ramp->steps_per_unit, 0, RAMP_STEPS);
+            cliffs[i] = clamped((ramp->last_gentle - uprights[first + i]) * ramp->cliff_rate, 0, 1);
+        }
+        for (size_t i = 0; i < size; i++) { // as one loop with that, GCC leaves it scalar
+            steps[i] = (int32_t)shares[i];
+            shares[i] -= (float)steps[i];
+        }
+        for (size_t i = 0; i < size; i++) {
+            const rgba *below = colors + steps[i];
+            rgba ground = below[0] + (below[1] - below[0]) * shares[i];
+            ((rgba *)out)[first + i] = ground + (cliff - ground) * cliffs[i];
+        }
+    }
+}
+
+static void rescale(float *out, const float *values, size_t count, double scale, double offset) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = (float)(values[i] * scale + offset) + 0.0f;
+}
+
+static struct height_range range(const struct height_grid *grid) {
+    const size_t width = grid->segments[0] + 1;
+    f32_lanes lows = all_lanes(*grid->heights), highs = lows;
+    struct height_range all = {lows[0], highs[0]};
+    for (size_t j = 0; j <= grid->segments[1]; j++) {
+        const float *row = grid->heights + j * grid->stride;
+        for (size_t i = 0; i + LANES <= width; i += LANES) {
+            lows = lesser(lows, *(const f32_lanes *)(row + i));
+            highs = greater(highs, *(const f32_lanes *)(row + i));
+        }
+        for (size_t i = width - width % LANES; i < width; i++)
+            all = (struct height_range){clamped(row[i], -INFINITY, all.low),
+                                        clamped(row[i], all.high, INFINITY)};
+    }
+    for (size_t i = 0; i < LANES; i++)
+        all = (struct height_range){fminf(lows[i], all.low), fmaxf(highs[i], all.high)};
+    return all;
 }
 
 static void differences(float *restrict out, const float *before, const float *after, float scale,
@@ -60,19 +119,82 @@ INLINE int32_t most(int32_t a, int32_t b) {
     return a > b ? a : b;
 }
 
-// Twice the area between a point and each of a triangle's edges, which is negative outside.
-struct edge_areas {
-    int32_t at_start[3], per_x[3], per_z[3];
+// A triangle over the part of its bounding box that is inside the grid's border.
+struct cover {
+    int32_t left, top, last_column, last_row; // the last two count from the first two
+    // Twice the area between a sample and each edge, which is negative outside.
+    int32_t at_start[3], per_x[3], per_z[3], whole;
+    // Weighing the corners stays accurate on slivers, where a plane's gradient would not.
+    float base, rises[2];
 };
 
-// The columns of one row that may be inside, counted from the start. Rounding only widens them.
-INLINE void narrow_row(const struct edge_areas *areas, const float inverses[3], int32_t row,
-                       int32_t *from, int32_t *to) {
+INLINE struct cover cover_of(const struct height_grid *grid, const uint32_t corners[3]) {
+    int32_t x[3], z[3];
+    float y[3];
     EACH_AXIS(k, 3) {
-        int32_t cut = (int32_t)((float)(areas->at_start[k] + row * areas->per_z[k]) * inverses[k]);
-        *from = most(*from, areas->per_x[k] > 0 ? cut - 1 : 0);
-        *to = least(*to, areas->per_x[k] < 0 ? cut + 1 : *to);
+        x[k] = POINT_X(corners[k]), z[k] = POINT_Z(corners[k]);
+        y[k] = grid->heights[(size_t)z[k] * grid->stride + (size_t)x[k]];
     }
+    struct cover c = {.left = most(least(least(x[0], x[1]), x[2]), 1),
+                      .top = most(least(least(z[0], z[1]), z[2]), 1),
+                      .base = y[0]};
+    c.last_column = least(most(most(x[0], x[1]), x[2]), (int32_t)grid->segments[0] - 1) - c.left;
+    c.last_row = least(most(most(z[0], z[1]), z[2]), (int32_t)grid->segments[1] - 1) - c.top;
+    EACH_AXIS(k, 3) {
+        int from = (k + 1) % 3, to = (k + 2) % 3;
+        c.per_x[k] = z[to] - z[from];
+        c.per_z[k] = x[from] - x[to];
+        c.at_start[k] = c.per_x[k] * (c.left - x[from]) + c.per_z[k] * (c.top - z[from]);
+        c.whole += c.at_start[k];
+    }
+    EACH_AXIS(k, 2) c.rises[k] = (y[k + 1] - y[0]) / (float)c.whole;
+    return c;
+}
+
+// Narrows the rows to those where a vector of columns may be inside. Rounding only widens them.
+INLINE void narrow_rows(const struct cover *c, int32_t column, int32_t step, int32_t *first,
+                        int32_t *last) {
+    int32_t from = 0;
+    EACH_AXIS(k, 3) {
+        int32_t best = column + (c->per_x[k] > 0 ? (int32_t)LANES - 1 : 0);
+        int32_t area = c->at_start[k] + best * c->per_x[k];
+        int32_t cut = (int32_t)((float)-area / (float)(c->per_z[k] ? c->per_z[k] : 1));
+        from = most(from, c->per_z[k] > 0 ? cut - 1 : 0);
+        *last = least(*last, c->per_z[k] < 0 ? cut + 1 : *last);
+    }
+    *first += step > 1 ? from - from % step : from;
+}
+
+// For each lane, the worst error so far and the first point that has it.
+struct lane_misfits {
+    f32_lanes errors;
+    signed_lanes points;
+};
+
+INLINE struct lane_misfits scan_columns(const struct height_grid *grid, const struct cover *c,
+                                        int32_t column, int32_t step) {
+    int32_t row = step / 2, last = c->last_row;
+    if (c->last_column >= 2 * (int32_t)LANES)
+        narrow_rows(c, column, step, &row, &last);
+    signed_lanes columns = *(const signed_lanes *)LANE_NUMBERS + column, areas[3];
+    EACH_AXIS(k, 3) areas[k] = columns * c->per_x[k] + (c->at_start[k] + row * c->per_z[k]);
+    signed_lanes points = columns + (int32_t)GRID_POINT(c->left, c->top + row);
+    struct lane_misfits worst = {0};
+    for (; row <= last; row += step) {
+        const float *heights = grid->heights + (size_t)(c->top + row) * grid->stride + c->left;
+        f32_lanes gap = *(const f32_lanes *)(heights + column) - c->base -
+                        (__builtin_convertvector(areas[1], f32_lanes) * c->rises[0] +
+                         __builtin_convertvector(areas[2], f32_lanes) * c->rises[1]);
+        // Samples outside take the sign bit, and so lose.
+        signed_lanes outside = areas[0] | areas[1] | areas[2] | (c->last_column - columns);
+        f32_lanes error = (f32_lanes)(((signed_lanes)gap & INT32_MAX) | (outside & INT32_MIN));
+        worst.points =
+            (signed_lanes)where(error > worst.errors, (f32_lanes)points, (f32_lanes)worst.points);
+        worst.errors = greater(error, worst.errors);
+        EACH_AXIS(k, 3) areas[k] += step * c->per_z[k];
+        points += (int32_t)GRID_POINT(0, step);
+    }
+    return worst;
 }
 
 // Errors are compared as their bits, which keep their order.
@@ -92,65 +214,28 @@ INLINE struct misfit first_worst(signed_lanes errors, signed_lanes points) {
 }
 
 static struct misfit worst_sample(const struct height_grid *grid, const uint32_t corners[3],
-                                  float tolerance) {
-    const size_t stride = (size_t)grid->segments[0] + 1;
-    int32_t x[3], z[3];
-    float y[3], inverses[3] = {0};
-    EACH_AXIS(k, 3) {
-        x[k] = POINT_X(corners[k]), z[k] = POINT_Z(corners[k]);
-        y[k] = grid->heights[(size_t)z[k] * stride + (size_t)x[k]];
+                                  float tolerance, int32_t row_step) {
+    const struct cover cover = cover_of(grid, corners);
+    struct lane_misfits worst = scan_columns(grid, &cover, 0, row_step);
+    for (int32_t column = LANES; column <= cover.last_column; column += LANES) {
+        struct lane_misfits next = scan_columns(grid, &cover, column, row_step);
+        signed_lanes wins = (next.errors > worst.errors) |
+                            ((next.errors == worst.errors) & (next.points < worst.points));
+        worst.points = (next.points & wins) | (worst.points & ~wins);
+        worst.errors = greater(next.errors, worst.errors);
     }
-    int32_t left = most(least(least(x[0], x[1]), x[2]), 1);
-    int32_t top = most(least(least(z[0], z[1]), z[2]), 1);
-    int32_t last_column = least(most(most(x[0], x[1]), x[2]), grid->segments[0] - 1) - left;
-    int32_t last_row = least(most(most(z[0], z[1]), z[2]), grid->segments[1] - 1) - top;
-    const bool wide = last_column >= 3 * (int32_t)LANES;
-    struct edge_areas areas;
-    EACH_AXIS(k, 3) {
-        int from = (k + 1) % 3, to = (k + 2) % 3;
-        areas.per_x[k] = z[to] - z[from];
-        areas.per_z[k] = x[from] - x[to];
-        areas.at_start[k] = areas.per_x[k] * (left - x[from]) + areas.per_z[k] * (top - z[from]);
-        if (wide && areas.per_x[k])
-            inverses[k] = -1 / (float)areas.per_x[k];
-    }
-    // Weighing the corners stays accurate on slivers, where a plane's gradient would not.
-    int32_t whole = areas.at_start[0] + areas.at_start[1] + areas.at_start[2];
-    float rise_1 = (y[1] - y[0]) / (float)whole, rise_2 = (y[2] - y[0]) / (float)whole;
-
-    const signed_lanes lane = *(const signed_lanes *)LANE_NUMBERS;
-    signed_lanes lane_areas[3];
-    EACH_AXIS(k, 3) lane_areas[k] = lane * areas.per_x[k] + areas.at_start[k];
-    f32_lanes worst = {0}, points = {0};
-    for (int32_t row = 0; row <= last_row; row++) {
-        int32_t from = 0, to = last_column;
-        if (wide)
-            narrow_row(&areas, inverses, row, &from, &to);
-        const float *heights = grid->heights + (size_t)(top + row) * stride + left;
-        for (; from <= to; from += LANES) {
-            signed_lanes column = lane + from, area[3];
-            EACH_AXIS(k, 3) area[k] = lane_areas[k] + from * areas.per_x[k];
-            f32_lanes gap = *(const f32_lanes *)(heights + from) - y[0] -
-                            (__builtin_convertvector(area[1], f32_lanes) * rise_1 +
-                             __builtin_convertvector(area[2], f32_lanes) * rise_2);
-            // Samples outside take the sign bit, and so lose.
-            signed_lanes outside = area[0] | area[1] | area[2] | (last_column - column);
-            f32_lanes error = (f32_lanes)(((signed_lanes)gap & INT32_MAX) | (outside & INT32_MIN));
-            points = where(error > worst,
-                           (f32_lanes)(column + (int32_t)GRID_POINT(left, top + row)), points);
-            worst = greater(error, worst);
-        }
-        EACH_AXIS(k, 3) lane_areas[k] += areas.per_z[k];
-    }
-    struct misfit misfit = first_worst((signed_lanes)worst, (signed_lanes)points);
+    struct misfit misfit = first_worst((signed_lanes)worst.errors, worst.points);
     misfit.error = misfit.error > tolerance ? misfit.error : 0;
-    misfit.effort = (uint32_t)(whole / 2 + 16 * (last_row + 2));
+    misfit.effort = (uint32_t)((cover.whole / 2 + 16 * cover.last_row) / row_step + 32);
     return misfit;
 }
 
 KERNEL_TABLE(terrain_kernels) = {
     .positions = positions,
     .normals = normals,
+    .paint = paint,
+    .rescale = rescale,
+    .range = range,
     .differences = differences,
     .pixel_heights = pixel_heights,
     .worst_sample = worst_sample,
