@@ -21,7 +21,8 @@ async function runPart(name) {
   return { module, records };
 }
 
-const all = [...SURVEYS, ...ROWS], named = process.argv.slice(2);
+// The survey comes last, as collecting its large inputs would slow the peers that run in this process.
+const all = [...ROWS, ...SURVEYS], named = process.argv.slice(2);
 if (!named.every((name) => all.includes(name))) {
   console.error(`The parts are: ${all.join(' ')}`);
   process.exit(2);
@@ -29,7 +30,7 @@ if (!named.every((name) => all.includes(name))) {
 
 console.log(`${MACHINE}, SEED=${SEED}\n`);
 const parts = [];
-for (const name of named.length > 0 ? named : CHOSEN.length > 0 ? SURVEYS : all) {
+for (const name of named.length > 0 ? all.filter((it) => named.includes(it)) : CHOSEN.length > 0 ? SURVEYS : all) {
   try {
     parts.push(await runPart(name));
   } catch (error) {

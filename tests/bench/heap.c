@@ -6,8 +6,8 @@
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *block, size_t size);
-void __libc_free(void *block);
+void *__libc_realloc(void *ptr, size_t size);
+void __libc_free(void *ptr);
 // These come from the linker's --wrap.
 void *__real_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset);
 void *__wrap_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset);
@@ -22,26 +22,26 @@ static void count(ptrdiff_t change) {
     most_held = held > most_held ? held : most_held;
 }
 
-static void *count_block(void *block, ptrdiff_t sign) {
+static void *count_block(void *ptr, ptrdiff_t sign) {
     if (counts_blocks)
-        count(sign * (ptrdiff_t)malloc_usable_size(block));
-    return block;
+        count(sign * (ptrdiff_t)malloc_usable_size(ptr));
+    return ptr;
 }
 
 void *malloc(size_t size) {
     return count_block(__libc_malloc(size), 1);
 }
 
-void *calloc(size_t items, size_t size) {
-    return count_block(__libc_calloc(items, size), 1);
+void *calloc(size_t nmemb, size_t size) {
+    return count_block(__libc_calloc(nmemb, size), 1);
 }
 
-void *realloc(void *block, size_t size) {
-    return count_block(__libc_realloc(count_block(block, -1), size), 1);
+void *realloc(void *ptr, size_t size) {
+    return count_block(__libc_realloc(count_block(ptr, -1), size), 1);
 }
 
-void free(void *block) {
-    __libc_free(count_block(block, -1));
+void free(void *ptr) {
+    __libc_free(count_block(ptr, -1));
 }
 
 void *__wrap_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {

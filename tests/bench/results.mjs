@@ -1,12 +1,12 @@
 // The parts of the benchmark, and their saved results: a file for each under build/bench.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { MESHD } from '../support/daemon.mjs';
 import { SEED } from './random.mjs';
 import * as comparisons from './report/comparisons.mjs';
 
-const FOLDER = join(dirname(MESHD), 'bench');
+const FOLDER = join(dirname(MESHD), 'bench'), SCRATCH = join(FOLDER, `scratch-${process.pid}`);
 
 export const MACHINE = `${cpus()[0].model}, ${cpus().length} CPUs, Node ${process.version}`;
 export const SURVEYS = ['types', 'outputs', 'uploads', 'routes'];
@@ -16,10 +16,13 @@ export const ROWS = readdirSync(new URL('rows', import.meta.url)).map((file) => 
 export const moduleOf = async (name) =>
   (SURVEYS.includes(name) ? import(`./survey/${name}.mjs`) : { ...comparisons, ...await import(`./rows/${name}.mjs`) });
 
-export function scratchFile(name) {
-  mkdirSync(join(FOLDER, 'scratch'), { recursive: true });
-  return join(FOLDER, 'scratch', name);
+// Gives a file for another program to read, which lasts until this one ends.
+export function saveScratch(name, data) {
+  mkdirSync(SCRATCH, { recursive: true });
+  writeFileSync(join(SCRATCH, name), data);
+  return join(SCRATCH, name);
 }
+process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));
 
 const fileOf = (name) => join(FOLDER, `${name}.json`);
 

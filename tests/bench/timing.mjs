@@ -1,12 +1,17 @@
 // Timers. Most give {value, bytes, triangles}: the run with the median time, in milliseconds.
 import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { MESHD } from '../support/daemon.mjs';
 
 const DURATION = 150, LEAST_RUNS = 5;
 
 const built = (path) => join(dirname(MESHD), path);
-const CLIENT_TIMERS = { C: [built('tests/clients/time_bin')], 'C#': ['mono', built('csharp/TimeClient.exe')] };
+const CLIENT_TIMERS = {
+  C: [built('tests/clients/time_bin')],
+  'C#': ['mono', built('csharp/TimeClient.exe')],
+  JavaScript: [process.execPath, fileURLToPath(new URL('../clients/time-client.mjs', import.meta.url))],
+};
 
 export const median = (runs) => [...runs].sort((a, b) => a.value - b.value)[runs.length >> 1];
 

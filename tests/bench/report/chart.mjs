@@ -1,7 +1,7 @@
 // An SVG of how many times faster meshd is than its peers. It reads the page, so tables filled by hand are in it too.
 import { groupsOf } from './tables.mjs';
 
-const WIDTH = 860, LEFT = 380, RIGHT = 30, TOP = 64, LANE = 22, BOTTOM = 30;
+const WIDTH = 860, LEFT = 320, RIGHT = 30, TOP = 64, LANE = 22, BOTTOM = 30;
 const TICKS = [0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
 const COLORS = { met: '#0969da', missed: '#d1242f', none: '#8c959f', ink: '#1f2328', grid: '#d8dee4' };
 
@@ -33,7 +33,7 @@ function lanesOf(page) {
     const aimed = target || points.find((it) => it.heading === heading && it.Beside === Beside && it.target)?.target;
     return aimed ? `${heading} ${Beside} ${aimed}` : heading;
   };
-  return groupsOf(points.map((it) => ({ ...it, key: keyOf(it) })), 'key');
+  return groupsOf(points, keyOf);
 }
 
 function xOf(ratio) {

@@ -1,21 +1,23 @@
 // What the modules in rows/ yield: {what, unit, ours, peerName, peer}, where `ours` and `peer` are {value, bytes}.
 // A target is `factor` times better than the peer and perhaps `noLarger`; or `atMost` so many times the peer's value;
 // or under `ceiling`.
-import { figure, times } from './tables.mjs';
+import { cellsOf, figure, groupsOf, times } from './tables.mjs';
 
-// How many times better than the peer, and how many times the target asks for.
-export const advantageOf = ({ unit, ours, peer }) => peer && (unit === '/s' ? ours.value / peer.value : peer.value / ours.value);
-export const targetOf = ({ factor, atMost }) => factor ?? (atMost && 1 / atMost);
+const MOST_ALIKE = 4;
 
+// How many times better than the peer.
+const advantageOf = ({ unit, ours, peer }) => peer && (unit === '/s' ? ours.value / peer.value : peer.value / ours.value);
 const ratioOf = (row) => (row.atMost ? row.ours.value / row.peer.value : advantageOf(row));
 
 // Over 1 if the target is missed. Undefined without one.
-export function shortfallOf(row) {
+function shortfallOf(row) {
   const { ours, peer, factor, noLarger, ceiling, atMost } = row;
   if (ceiling) return ours.value / ceiling;
   if (atMost) return ratioOf(row) / atMost;
   return factor && Math.max(factor / ratioOf(row), noLarger ? ours.bytes / peer.bytes : 0);
 }
+
+const isMissed = (row) => shortfallOf(row) > 1;
 
 function targetText({ factor, noLarger, ceiling, atMost, unit }) {
   if (ceiling) return `under ${ceiling} ${unit}`;
@@ -29,14 +31,26 @@ function sideText(side, unit) {
   return side.bytes ? `${value}, ${figure(side.bytes / 1000)} kB` : value;
 }
 
-export const summary = (rows) => rows.map((row) => ({
-  What: row.what,
-  meshd: sideText(row.ours, row.unit),
-  Beside: row.peerName,
-  Its: sideText(row.peer, row.unit),
-  Ratio: times(ratioOf(row)),
-  Target: shortfallOf(row) > 1 ? `**${targetText(row)}: missed**` : targetText(row),
-}));
+export const details = {
+  What: (row) => row.what,
+  meshd: (row) => sideText(row.ours, row.unit),
+  Beside: (row) => row.peerName,
+  Its: (row) => sideText(row.peer, row.unit),
+  Ratio: (row) => times(ratioOf(row)),
+  Target: (row) => (isMissed(row) ? `**${targetText(row)}: missed**` : targetText(row)),
+};
+
+// Of many rows with one peer and target: the worst, the middle and the best, and any that missed.
+function shortened(rows) {
+  if (rows.length <= MOST_ALIKE || !rows[0].peer) return rows;
+  const ranked = [...rows].sort((a, b) => advantageOf(a) - advantageOf(b)), last = rows.length - 1;
+  const ranks = { 0: 'worst', [last >> 1]: 'median', [last]: 'best' };
+  return ranked.map((row, i) => (ranks[i] ? { ...row, what: `${row.what} (${ranks[i]} of ${rows.length})` } : isMissed(row) && row))
+    .filter(Boolean);
+}
+
+export const summary = (rows) => groupsOf(rows, (row) => `${row.peerName} ${targetText(row)}`).flatMap(shortened)
+  .map((row) => cellsOf(details, row));
 
 export function findings(row) {
   const { what, peerName, unit, ours } = row, shortfall = shortfallOf(row), kind = peerName ? `beside ${peerName}` : unit;

@@ -3,8 +3,8 @@ import { groupsOf, largestOf, times } from './tables.mjs';
 
 // A group, such as one type or format, shows only its worst finding of each kind.
 function worstOfGroups(findings, badnessOf) {
-  const keyed = findings.map((it) => ({ ...it, key: `${it.kind} ${it.group ?? it.what}` }));
-  return groupsOf(keyed, 'key').map((group) => ({ ...largestOf(group, badnessOf), count: group.length }))
+  return groupsOf(findings, (it) => `${it.kind} ${it.group ?? it.what}`)
+    .map((group) => ({ ...largestOf(group, badnessOf), count: group.length }))
     .sort((a, b) => badnessOf(b) - badnessOf(a));
 }
 
@@ -24,6 +24,6 @@ export function missesOf(parts) {
 // The `count` worst of each kind.
 export function slowestOf(parts, count) {
   const ranked = worstOfGroups(findingsOf(parts).filter((it) => it.ratio && !it.limit), (it) => it.ratio);
-  return groupsOf(ranked, 'kind').flatMap((group) => group.slice(0, count))
+  return groupsOf(ranked, (it) => it.kind).flatMap((group) => group.slice(0, count))
     .map((it) => ({ Slowest: it.what, In: it.kind, Measured: times(it.ratio) }));
 }

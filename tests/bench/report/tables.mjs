@@ -5,9 +5,9 @@ export const times = (ratio) => (ratio > 0 && ratio < Infinity ? `${figure(ratio
 // Bold if it is over its limit.
 export const checked = (ratio, limit) => (ratio > limit ? `**${times(ratio)}**` : times(ratio));
 
-export function groupsOf(records, key) {
-  const groups = new Map(records.map((it) => [it[key], []]));
-  for (const record of records) groups.get(record[key]).push(record);
+export function groupsOf(items, keyOf) {
+  const groups = new Map(items.map((it) => [keyOf(it), []]));
+  for (const item of items) groups.get(keyOf(item)).push(item);
   return [...groups.values()];
 }
 

@@ -1,11 +1,10 @@
 // From a reply's bytes to usable arrays in each client, and a whole request in JavaScript.
-import { writeFileSync } from 'node:fs';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Client, decode } from '../../../api/clients/js/node.js';
 import { request, startDaemon } from '../../support/daemon.mjs';
 import { fetchFile } from '../../support/service.mjs';
 import { seedFor } from '../random.mjs';
-import { scratchFile } from '../results.mjs';
+import { saveScratch } from '../results.mjs';
 import { timeClient, timeInProcess } from '../timing.mjs';
 
 const BITS_PER_MS = 50e3, DURATION = 200;
@@ -35,8 +34,8 @@ async function* javascript(daemon, segments) {
 
 async function* compiled(daemon) {
   for (const compression of ['lossless', 'quantized']) {
-    const path = scratchFile('terrain.bin');
-    writeFileSync(path, await fetchFile(daemon, terrainOf(256), { format: 'bin', compression, target: 'unity' }));
+    const file = await fetchFile(daemon, terrainOf(256), { format: 'bin', compression, target: 'unity' });
+    const path = saveScratch('terrain.bin', file);
     for (const [language, step, note = ''] of [['C', 'decode'], ['C#', 'decode'], ['C#', 'recycle', ', recycled']]) {
       const [ours, peer] = [step, 'inflate'].map((it) => ({ value: timeClient(language, DURATION, [it, path])[0] }));
       const what = `${language}, 256² terrain, decode ${compression}${note}`;

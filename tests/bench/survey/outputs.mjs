@@ -57,7 +57,7 @@ export default async function* measure() {
 
 const FIGURES = { 'Tiny, µs': 'tiny', Encode: 'encode', Gzip: 'compress', Bytes: 'bytes', 'Peak, bytes': 'peak' };
 
-export const summary = (records) => groupsOf(records, 'format').map((cases) => {
+export const summary = (records) => groupsOf(records, (it) => it.format).map((cases) => {
   const slowest = largestOf(cases, (it) => it.copies);
   return {
     Format: slowest.format,

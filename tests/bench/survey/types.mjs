@@ -64,12 +64,13 @@ export const details = {
 };
 
 // A line for each type and modifier: its slowest case, and the worst growth and memory of any.
-export const summary = (records) => groupsOf(records, 'subject').map((cases) => {
+export const summary = (records) => groupsOf(records, (it) => it.subject).map((cases) => {
   const slowest = largestOf(cases, (it) => it.copies ?? it.tiny / 1e6);
   return {
     'Slowest case': slowest.name,
     ...cellsOf(COLUMNS, slowest),
     '10× size': growthCell(largestOf(cases, (it) => it.growth / it.mostGrowth)),
+    "The build's": times(largestOf(cases, (it) => it.buildGrowth).buildGrowth),
     Memory: memoryCell(largestOf(cases, (it) => it.memory)),
   };
 });

@@ -1,9 +1,8 @@
 // Large inputs as JSON numbers, as base64 and as multipart forms: parsing them, and the whole request.
-import { writeFileSync } from 'node:fs';
 import { jsonOf, registry, startSurveyDaemon } from '../cases/cases.mjs';
 import { connectClient } from '../client.mjs';
 import { checked, figure, groupsOf, largestOf, times } from '../report/tables.mjs';
-import { scratchFile } from '../results.mjs';
+import { saveScratch } from '../results.mjs';
 import { medianRun, timeSpecs } from '../timing.mjs';
 import * as rules from './rules.mjs';
 
@@ -28,10 +27,7 @@ const FORMS = {
 };
 
 function timeParsing({ json, parts }, size) {
-  const files = parts.flatMap(([name, values]) => {
-    writeFileSync(scratchFile(name), values);
-    return ['-f', `${name}=${scratchFile(name)}`];
-  });
+  const files = parts.flatMap(([name, values]) => ['-f', `${name}=${saveScratch(name, values)}`]);
   const [{ parse }] = timeSpecs([json], ['-t', rules.MILLISECONDS[size], ...files, 'parse']);
   return { parse, size: parse.bytes };
 }
@@ -84,7 +80,7 @@ export const details = {
   'Request, ms': (it) => figure(it.request),
 };
 
-export const summary = (records) => groupsOf(records, 'upload').map((forms) => ({
+export const summary = (records) => groupsOf(records, (it) => it.upload).map((forms) => ({
   Upload: forms[0].upload,
   ...Object.fromEntries(Object.keys(FORMS).map((form) => {
     const it = forms.find((record) => record.form === form);
