@@ -7,7 +7,7 @@
 enum {
     SMALLEST_CHUNK = 2 << 10,
     LARGEST_CHUNK = 256 << 10,
-    SMALLEST_REFERENCE = 2 << 10,
+    SMALLEST_REFERENCE = 512,
     RANGE_SIZE = 512 << 10, // of one thread's share
 };
 

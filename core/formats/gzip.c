@@ -25,7 +25,7 @@ struct segment {
 
 struct gzip {
     enum content content;
-    struct segment *segments;
+    GROWING(struct segment) segments;
 };
 
 static const uint8_t *segment_data(struct job *job, const struct segment *segment) {
@@ -38,7 +38,7 @@ static const uint8_t *segment_data(struct job *job, const struct segment *segmen
 
 static void code_segment(struct job *job, void *file, size_t index) {
     const struct gzip *gzip = file;
-    struct segment *segment = &gzip->segments[index];
+    struct segment *segment = &gzip->segments.at[index];
     size_t size = segment->size;
     uint8_t *out = NEW(job, uint8_t, deflate_bound(size));
     struct arena_mark scratch = arena_mark(job->arena);
@@ -50,10 +50,9 @@ static void code_segment(struct job *job, void *file, size_t index) {
     segment->coded = (meshd_piece){out, coded_size};
 }
 
-// Joins runs of small pieces and cuts large ones. Returns the number of segments.
-static size_t cut_segments(const struct gzip *gzip, const meshd_bytes *bytes) {
+// Joins runs of small pieces and cuts large ones.
+static void cut_segments(struct job *job, struct gzip *gzip, const meshd_bytes *bytes) {
     size_t lone = gzip->content == BYTE_PLANES ? SMALLEST_LONE_PLANE : SMALLEST_LONE_PIECE;
-    size_t count = 0;
     const meshd_piece *end = bytes->pieces + bytes->piece_count;
     for (const meshd_piece *first = bytes->pieces, *next; first < end; first = next) {
         size_t size = first->size;
@@ -64,11 +63,10 @@ static size_t cut_segments(const struct gzip *gzip, const meshd_bytes *bytes) {
         size_t parts = (size + LARGEST_SEGMENT - 1) / LARGEST_SEGMENT;
         for (size_t part = 1, start = 0, stop; part <= parts; part++, start = stop) {
             stop = part < parts ? size * part / parts / 4 * 4 : size; // words stay whole
-            gzip->segments[count++] =
+            APPEND(job, gzip->segments) =
                 (struct segment){first, (size_t)(next - first), start, stop - start};
         }
     }
-    return count;
 }
 
 static void write_stored(struct writer *out, const struct segment *segment) {
@@ -87,17 +85,15 @@ static void write_stored(struct writer *out, const struct segment *segment) {
 const meshd_bytes *gzip_bytes(struct job *job, const meshd_bytes *bytes, enum content content) {
     static const uint8_t HEADER[] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 4, 0xFF};
     static const uint8_t EMPTY_LAST_BLOCK[] = {3, 0};
-    struct gzip gzip = {
-        bytes->size <= LARGEST_TINY_FILE ? FEW_BYTES : content,
-        NEW(job, struct segment, bytes->piece_count + bytes->size / LARGEST_SEGMENT)};
-    size_t count = cut_segments(&gzip, bytes);
-    job_parallel(job, count, bytes->size >= WORTH_THREADS, code_segment, &gzip);
+    struct gzip gzip = {bytes->size <= LARGEST_TINY_FILE ? FEW_BYTES : content};
+    cut_segments(job, &gzip, bytes);
+    job_parallel(job, gzip.segments.count, bytes->size >= WORTH_THREADS, code_segment, &gzip);
 
     struct writer out = {job};
     write_copy(&out, HEADER, sizeof HEADER);
     uint32_t crc = 0;
-    for (const struct segment *segment = gzip.segments; segment < gzip.segments + count;
-         segment++) {
+    for (size_t i = 0; i < gzip.segments.count; i++) {
+        const struct segment *segment = &gzip.segments.at[i];
         if (segment->coded.size)
             write_reference(&out, segment->coded.data, segment->coded.size);
         else
