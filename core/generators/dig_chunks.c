@@ -4,13 +4,12 @@
 #include "core/base/writer.h"
 #include "core/generators/dig.h"
 #include "core/geometry/map/map_source.h"
-#include "core/mesh/mesh.h"
+#include "core/mesh/keep.h"
 
 #include <string.h>
 
 enum {
     CELLS_WORTH_THREADS = 1 << 16,
-    SCRATCH_BLOCK = 3 << 20,
     WIDEST_TOLERANCE = 8, // cells; the time to simplify grows with it
     FAR_REPEATS = 1024,   // float32 still tells the texels apart
 };
@@ -49,34 +48,41 @@ static struct map_frame frame_of(const struct dig *dig, bool mirrored) {
     return frame;
 }
 
-// Runs its statement with `number` set to each chunk that a brush may touch.
-#define EACH_CHUNK_NEAR(brush, map, number)                                                        \
-    for (struct cell_box near = (brush)->chunks; near.low[1] < near.high[1]; near.low[1]++)        \
-        for (int32_t row = near.low[1] * (map)->chunks[0], (number) = row + near.low[0];           \
-             (number) < row + near.high[0]; (number)++)
+static size_t chunk_number(const struct map *map, int32_t x, int32_t y) {
+    return (size_t)x + (size_t)y * (size_t)map->chunks[0];
+}
+
+static void mark_touched_chunks(struct job *job, const struct map *map, const struct brush *brush,
+                                uint32_t *touched) {
+    const struct cell_box near = brush->chunks;
+    for (int32_t y = near.low[1]; y < near.high[1]; y++)
+        for (int32_t x = near.low[0]; x < near.high[0]; x++) {
+            size_t number = chunk_number(map, x, y);
+            if (touched[number])
+                continue;
+            struct window window = window_of_chunk(map, number);
+            touched[number] = brush_touches(job, brush, &window);
+        }
+}
 
 // Returns, for each chunk of the map, one more than its place in the plan, or 0.
 static uint32_t *choose_chunks(struct job *job, struct plan *plan) {
-    const struct map *map = &plan->map;
-    size_t total = (size_t)map->chunks[0] * (size_t)map->chunks[1];
-    int32_t since = plan->dig->changed_since;
+    const struct dig *dig = plan->dig;
+    size_t total = chunk_number(&plan->map, 0, plan->map.chunks[1]), count = 0;
+    bool all = dig->changed_since < 0;
     uint32_t *places = NEW_ZEROED(job, uint32_t, total);
-    for (size_t i = (size_t)since; since >= 0 && i < plan->dig->edits.count; i++) {
+    for (size_t i = (size_t)dig->changed_since; !all && i < dig->edits.count; i++) {
         job_poll(job);
-        EACH_CHUNK_NEAR(&plan->dig->brushes[i], map, number) {
-            if (places[number])
-                continue;
-            struct window window = window_of_chunk(map, (size_t)number);
-            places[number] = brush_touches(job, &plan->dig->brushes[i], &window);
+        mark_touched_chunks(job, &plan->map, &dig->brushes[i], places);
+    }
+    struct chunk *chunks = NEW(job, struct chunk, total);
+    for (uint32_t number = 0; number < total; number++)
+        if (all || places[number]) {
+            chunks[count++] = (struct chunk){number};
+            places[number] = (uint32_t)count;
         }
-    }
-    plan->chunks = NEW(job, struct chunk, total);
-    for (uint32_t number = 0; number < total; number++) {
-        if (since >= 0 && !places[number])
-            continue;
-        plan->chunks[plan->chunk_count++] = (struct chunk){number};
-        places[number] = (uint32_t)plan->chunk_count;
-    }
+    plan->chunks = chunks;
+    plan->chunk_count = count;
     return places;
 }
 
@@ -85,14 +91,17 @@ static void deal_edits(struct job *job, struct plan *plan, const uint32_t *place
     for (uint32_t i = 0; i < plan->dig->edits.count; i++) {
         if (i % 64 == 63)
             job_poll(job);
-        EACH_CHUNK_NEAR(&plan->dig->brushes[i], &plan->map, number) {
-            if (!places[number])
-                continue;
-            struct chunk *chunk = &plan->chunks[places[number] - 1];
-            if (plan->edit_order)
-                plan->edit_order[chunk->first_edit + chunk->edit_count] = i;
-            chunk->edit_count++;
-        }
+        const struct cell_box near = plan->dig->brushes[i].chunks;
+        for (int32_t y = near.low[1]; y < near.high[1]; y++)
+            for (int32_t x = near.low[0]; x < near.high[0]; x++) {
+                uint32_t place = places[chunk_number(&plan->map, x, y)];
+                if (!place)
+                    continue;
+                struct chunk *chunk = &plan->chunks[place - 1];
+                if (plan->edit_order)
+                    plan->edit_order[chunk->first_edit + chunk->edit_count] = i;
+                chunk->edit_count++;
+            }
     }
 }
 
@@ -134,6 +143,7 @@ static void build_chunk(struct job *job, void *data, size_t index) {
     const struct plan *plan = data;
     const struct dig *dig = plan->dig;
     const struct chunk *chunk = &plan->chunks[index];
+    struct arena_mark mark = arena_mark(job->arena);
     struct window window = window_of_chunk(&plan->map, chunk->number);
     window_load(job, &window);
     for (size_t i = 0; i < chunk->edit_count; i++) {
@@ -152,47 +162,8 @@ static void build_chunk(struct job *job, void *data, size_t index) {
         map_add_colliders(job, &window, &faces, &plan->style.frame,
                           SUBCELLS * fmin(dig->simplify / dig->cell_size, WIDEST_TOLERANCE),
                           dig->colliders == CONVEX, mesh);
-}
-
-static meshd_outline *copy_outlines(struct job *job, const meshd_outline *outlines, size_t count) {
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += 2 * (size_t)outlines[i].point_count;
-    meshd_outline *copy = job_copy(job, outlines, count, sizeof *outlines);
-    float *points = NEW(job, float, total);
-    for (size_t i = 0; i < count; i++) {
-        copy[i].points = points;
-        points = mempcpy(points, outlines[i].points, outlines[i].point_count * sizeof(float[2]));
-    }
-    return copy;
-}
-
-struct errand {
-    struct plan *plan;
-    size_t index;
-    struct arena *lasting;
-};
-
-static void build_and_copy(struct job *job, void *data) {
-    const struct errand *errand = data;
-    build_chunk(job, errand->plan, errand->index);
-    job->arena = errand->lasting;
-    meshd_mesh *mesh = &errand->plan->meshes[errand->index];
-    *mesh = mesh_copy(job, mesh);
-    mesh->name = job_text(job, mesh->name, strlen(mesh->name));
-    mesh->outlines = copy_outlines(job, mesh->outlines, mesh->outline_count);
-    mesh->pieces = copy_outlines(job, mesh->pieces, mesh->piece_count);
-}
-
-// A chunk's scratch is larger than its mesh. Fresh pages for each would cost more than this copy.
-static void build_chunk_in_scratch(struct job *job, void *data, size_t index) {
-    struct arena scratch = {SCRATCH_BLOCK, job->arena->budget};
-    struct job inner = *job;
-    inner.arena = &scratch;
-    bool built = job_run(&inner, build_and_copy, &(struct errand){data, index, job->arena});
-    arena_free(&scratch);
-    if (!built)
-        job_escape(job);
+    if (plan->chunk_count > 1) // later chunks then work in memory that is warm
+        keep_meshes(job, mark, mesh, 1);
 }
 
 // Submeshes share no vertices, so each vertex has one material.
@@ -241,8 +212,7 @@ void dig_build(struct job *job, const void *params, unsigned attributes, meshd_r
     result->meshes = plan.meshes = NEW(job, meshd_mesh, plan.chunk_count);
     result->mesh_count = (uint32_t)plan.chunk_count;
     size_t cells = plan.chunk_count * (size_t)map->chunk_size[0] * (size_t)map->chunk_size[1];
-    bool large = plan.chunk_count > 1 && cells >= CELLS_WORTH_THREADS;
-    job_parallel(job, plan.chunk_count, large, large ? build_chunk_in_scratch : build_chunk, &plan);
+    job_parallel(job, plan.chunk_count, cells >= CELLS_WORTH_THREADS, build_chunk, &plan);
     add_materials(job, dig, attributes, result);
     result->chunk_scale = dig->depth > 0 ? fminf(dig->cell_size, dig->depth) : dig->cell_size;
 

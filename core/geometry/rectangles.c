@@ -1,7 +1,5 @@
 #include "core/geometry/rectangles.h"
 
-#include "core/kernels/cells.h"
-
 enum { WORDS_WORTH_COUNTING = 1024 }; // with fewer, there is simply room for every cell
 
 struct rectangles rectangles_of_masks(struct job *job, const struct rectangle_masks *masks) {
@@ -17,20 +15,25 @@ struct rectangles rectangles_of_masks(struct job *job, const struct rectangle_ma
     return found;
 }
 
-struct rectangles rectangles_of_bytes(struct job *job, const uint8_t *cells, size_t width,
-                                      size_t height, size_t stride, enum cover_rule rule) {
-    size_t words = mask_words(width), size = words * height;
-    uint64_t *solid = NEW(job, uint64_t, 3 * size);
-    struct cell_masks found = {solid, solid + size, solid + 2 * size};
-    job->kernels->cells->classify(&found, &(struct cell_rows){cells, (height - 1) * stride + width,
-                                                              0, width, height, stride});
+struct cell_masks masks_of_cells(struct job *job, const struct cell_rows *rows) {
+    size_t size = mask_words(rows->width) * rows->height;
+    uint64_t *all = NEW(job, uint64_t, 3 * size);
+    struct cell_masks masks = {all, all + size, all + 2 * size};
+    job->kernels->cells->classify(&masks, rows);
     job_poll(job);
-    for (size_t i = 0; rule == COVER_ALL && i < words; i++)
-        for (size_t at = i; at < size; at += words)
-            solid[at] = low_bits(width - 64 * i);
+    return masks;
+}
+
+struct rectangles rectangles_of_cells(struct job *job, const struct cell_rows *rows,
+                                      enum cover_rule rule) {
+    struct cell_masks masks = masks_of_cells(job, rows);
+    size_t words = mask_words(rows->width);
+    for (size_t y = 0; rule == COVER_ALL && y < rows->height; y++)
+        for (size_t i = 0; i < words; i++)
+            masks.solid[y * words + i] = low_bits(rows->width - 64 * i);
     if (rule == COVER_SOLID)
-        found.like_left = found.like_above = solid;
-    return rectangles_of_masks(
-        job,
-        &(struct rectangle_masks){solid, found.like_left, found.like_above, words, height, words});
+        masks.like_left = masks.like_above = masks.solid;
+    return rectangles_of_masks(job, &(struct rectangle_masks){masks.solid, masks.like_left,
+                                                              masks.like_above, words, rows->height,
+                                                              words});
 }

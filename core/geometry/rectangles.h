@@ -6,6 +6,7 @@
 #define CORE_GEOMETRY_RECTANGLES_H
 
 #include "core/base/job.h"
+#include "core/kernels/cells.h"
 #include "core/kernels/rectangles.h"
 
 enum { LONGEST_RECTANGLE_SIDE = UINT16_MAX }; // of a map too
@@ -24,8 +25,9 @@ enum cover_rule {
     COVER_SOLID,     // all but those, as if they had one material
 };
 
-// Covers a map of bytes, whose rows are `stride` apart. It takes 3 bits a cell of working memory.
-struct rectangles rectangles_of_bytes(struct job *job, const uint8_t *cells, size_t width,
-                                      size_t height, size_t stride, enum cover_rule rule);
+// These two take 3 bits a cell.
+struct cell_masks masks_of_cells(struct job *job, const struct cell_rows *rows);
+struct rectangles rectangles_of_cells(struct job *job, const struct cell_rows *rows,
+                                      enum cover_rule rule);
 
 #endif

@@ -14,7 +14,8 @@ struct cell_rows {
 };
 
 // Rows of whole words. The bits past a row's end are 0 in `solid`. The `like` bits say that a cell
-// equals the one before it, and mean nothing where there is none.
+// equals the one before it. For a row's first cell, that on the left is the byte before it; those
+// above the first row mean nothing.
 struct cell_masks {
     uint64_t *solid, *like_left, *like_above;
     uint64_t *like_behind; // may be NULL

@@ -42,8 +42,9 @@ static void cover_random_map(struct job *job, void *seed) {
     uint8_t *cells = NEW_ZEROED(job, uint8_t, stride * height);
     uint8_t *layers = NEW_ZEROED(job, uint8_t, stride * height);
     paint_map(cells, stride, height, seed);
-    struct rectangles found = rectangles_of_bytes(job, cells, width, height, stride,
-                                                  with_zeros ? COVER_ALL : COVER_MATERIALS);
+    struct cell_rows rows = {cells, (height - 1) * stride + width, 0, width, height, stride};
+    struct rectangles found =
+        rectangles_of_cells(job, &rows, with_zeros ? COVER_ALL : COVER_MATERIALS);
     for (const struct rectangle *r = found.items; r < found.items + found.count; r++) {
         assert_in_range(r->high[0], r->low[0] + 1, width);
         assert_in_range(r->high[1], r->low[1] + 1, height);

@@ -1,6 +1,6 @@
 // A tiling with heights, and the steps that make a mesh of it. Cell (i, j) is number i * nz + j.
-#ifndef CORE_GEOMETRY_BOARD_H
-#define CORE_GEOMETRY_BOARD_H
+#ifndef CORE_GEOMETRY_BOARD_BOARD_H
+#define CORE_GEOMETRY_BOARD_BOARD_H
 
 #include "core/geometry/board/tiling.h"
 

@@ -1,7 +1,7 @@
 // Quads, triangles and hexagons that cover XZ. Every corner lies on a rectangular lattice, so
 // cells that meet read the same bits from one table of coordinates.
-#ifndef CORE_GEOMETRY_TILING_H
-#define CORE_GEOMETRY_TILING_H
+#ifndef CORE_GEOMETRY_BOARD_TILING_H
+#define CORE_GEOMETRY_BOARD_TILING_H
 
 #include "core/mesh/mesh.h"
 

@@ -1,7 +1,7 @@
 // Upright faces between level cells. A wall has a vertex at every level that meets its ends, so
 // no corner of one lies on the edge of another.
-#ifndef CORE_GEOMETRY_WALLS_H
-#define CORE_GEOMETRY_WALLS_H
+#ifndef CORE_GEOMETRY_BOARD_WALLS_H
+#define CORE_GEOMETRY_BOARD_WALLS_H
 
 #include "core/geometry/board/board.h"
 

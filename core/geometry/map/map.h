@@ -2,10 +2,11 @@
 //
 // Faces are laid on a lattice of squares. For blocks these are the cells. For a smooth map their
 // corners are the cells' centres, so square i lies between cells i - 1 and i.
-#ifndef CORE_GEOMETRY_MAP_H
-#define CORE_GEOMETRY_MAP_H
+#ifndef CORE_GEOMETRY_MAP_MAP_H
+#define CORE_GEOMETRY_MAP_MAP_H
 
 #include "core/geometry/map/outlines.h"
+#include "core/kernels/cells.h"
 #include "core/spec/palette.h"
 
 enum {
@@ -56,6 +57,7 @@ size_t window_area(const struct window *window);
 void window_load(struct job *job, struct window *window);
 // Fills the cells in reach that lie outside the map. Call it after the edits.
 void window_pad(struct window *window);
+struct cell_rows window_rows(const struct window *window, struct cell_box box);
 
 static inline ptrdiff_t window_index(const struct window *window, int32_t x, int32_t y) {
     return x + y * window->stride - window->first;
@@ -101,7 +103,12 @@ struct map_faces {
     size_t triangle_count;
     struct links walls; // with the solid on the left
     struct links seams; // likewise, where the solid goes on in another chunk
-    uint8_t *triangle_materials, *wall_materials;
+    // Not bytes, since after storing one of those a compiler must load everything again.
+    uint16_t *triangle_materials, *wall_materials;
+    struct material_use {
+        uint32_t triangles, walls;
+    } * uses; // by material
+    size_t material_count;
 };
 
 struct map_style {

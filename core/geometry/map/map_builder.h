@@ -1,6 +1,6 @@
 // The faces of a chunk while map_faces.c and map_squares.c add to them.
-#ifndef CORE_GEOMETRY_MAP_BUILDER_H
-#define CORE_GEOMETRY_MAP_BUILDER_H
+#ifndef CORE_GEOMETRY_MAP_MAP_BUILDER_H
+#define CORE_GEOMETRY_MAP_MAP_BUILDER_H
 
 #include "core/geometry/map/map.h"
 #include "core/geometry/rectangles.h"
@@ -16,28 +16,29 @@ struct builder {
     uint64_t *marks;
     uint32_t *ranks;
     size_t words;
-    uint64_t *column_marks; // the same bits, a column at a time
-    uint32_t *ring;         // the corners of one rectangle
+    struct in_column {
+        uint32_t below, above; // the nearest corners, where there are any
+    } * columns;               // for each corner
+    uint32_t *ring;            // the corners of one rectangle
     struct map_faces faces;
 };
 
 static inline uint32_t point_at(const struct builder *b, size_t x, size_t y) {
     size_t word = y * b->words + x / 64;
-    return b->ranks[word] + bit_count(b->marks[word] & ((1ULL << x % 64) - 1));
+    return b->ranks[word] + bit_count(b->marks[word] & low_bits(x % 64));
 }
 
 static inline uint64_t mixed_squares(const struct builder *b, size_t word, size_t y) {
-    size_t left = b->width - 64 * word;
-    return ~b->even[y * mask_words(b->width) + word] &
-           (left < 64 ? (1ULL << left) - 1 : UINT64_MAX);
+    return ~b->even[y * mask_words(b->width) + word] & low_bits(b->width - 64 * word);
 }
 
 // Triangles from `hub` to each step of a path.
 static inline void add_fan(struct map_faces *faces, uint32_t hub, const uint32_t *path,
                            size_t steps, uint8_t material) {
     uint32_t *out = faces->triangles + 3 * faces->triangle_count;
-    uint8_t *materials = faces->triangle_materials + faces->triangle_count;
+    uint16_t *materials = faces->triangle_materials + faces->triangle_count;
     faces->triangle_count += steps;
+    faces->uses[material].triangles += (uint32_t)steps;
     for (size_t i = 0; i < steps; i++, out += 3) {
         out[0] = hub, out[1] = path[i], out[2] = path[i + 1];
         materials[i] = material;
@@ -45,6 +46,7 @@ static inline void add_fan(struct map_faces *faces, uint32_t hub, const uint32_t
 }
 
 static inline void add_wall(struct map_faces *faces, uint32_t from, uint32_t to, uint8_t material) {
+    faces->uses[material].walls++;
     faces->wall_materials[faces->walls.count] = material;
     faces->walls.items[faces->walls.count++] = (struct link){from, to};
 }
@@ -54,6 +56,11 @@ static inline bool is_on_border(const struct builder *b, struct rectangle r, siz
            : side == 1 ? r.high[0] == b->width
            : side == 2 ? r.high[1] == b->height
                        : r.low[0] == 0;
+}
+
+// Of a coordinate that is not negative.
+static inline int32_t cell_of(int32_t subcells) {
+    return (int32_t)((uint32_t)subcells / SUBCELLS);
 }
 
 // Makes a wall, a seam or nothing of a step along a side of something solid.
@@ -66,8 +73,8 @@ static inline void add_side_step(struct builder *b, size_t side, bool on_border,
         int32_t line = side % 2 ? at.x : at.y;
         wall = !map->apron && (line == 0 || line == map->size[1 - side % 2] * SUBCELLS);
     } else { // the cell to the right of the step's start
-        wall = DUG == window_cell(b->window, at.x / SUBCELLS - corner_y(side),
-                                  at.y / SUBCELLS - 1 + corner_x(side));
+        wall = DUG == window_cell(b->window, cell_of(at.x) - corner_y(side),
+                                  cell_of(at.y) - 1 + corner_x(side));
     }
     if (wall)
         add_wall(&b->faces, step[0], step[1], material);

@@ -80,11 +80,9 @@ static void add_ghosts(const struct window *window, const struct outline *outlin
 
 static void add_block_pieces(struct job *job, const struct window *window,
                              const struct map_frame *frame, meshd_mesh *mesh) {
-    const int32_t *low = window->own.low, *high = window->own.high;
-    size_t width = (size_t)(high[0] - low[0]), height = (size_t)(high[1] - low[1]);
-    struct rectangles found =
-        rectangles_of_bytes(job, window->cells + window_index(window, low[0], low[1]), width,
-                            height, (size_t)window->stride, COVER_SOLID);
+    const int32_t *low = window->own.low;
+    struct cell_rows rows = window_rows(window, window->own);
+    struct rectangles found = rectangles_of_cells(job, &rows, COVER_SOLID);
     mesh->pieces = NEW(job, meshd_outline, found.count);
     mesh->piece_count = (uint32_t)found.count;
     float *out = NEW(job, float, 8 * found.count);

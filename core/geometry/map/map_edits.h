@@ -1,6 +1,6 @@
 // Edits to a map. Each sets the cells whose centres it covers to one material.
-#ifndef CORE_GEOMETRY_MAP_EDITS_H
-#define CORE_GEOMETRY_MAP_EDITS_H
+#ifndef CORE_GEOMETRY_MAP_MAP_EDITS_H
+#define CORE_GEOMETRY_MAP_MAP_EDITS_H
 
 #include "core/geometry/map/map.h"
 

@@ -1,6 +1,5 @@
 // Front, walls, back and rear, in that order, each with a submesh for each material.
 #include "core/geometry/map/map.h"
-#include "core/kernels/cells.h"
 #include "core/kernels/vertex.h"
 #include "core/mesh/mesh.h"
 
@@ -12,14 +11,12 @@ struct groups {
     size_t count;
 };
 
-static void count_groups(struct job *job, struct groups *groups, const uint8_t *materials,
-                         size_t count) {
-    groups->count = (size_t)job->kernels->cells->highest(materials, count) + 1;
-    memset(groups->starts, 0, (groups->count + 1) * sizeof *groups->starts);
-    for (size_t i = 0; i < count; i++)
-        groups->starts[materials[i] + 1]++;
+static void count_groups(const struct map_faces *faces, bool walls, struct groups *groups) {
+    groups->count = faces->material_count;
+    groups->starts[0] = 0;
     for (size_t m = 0; m < groups->count; m++)
-        groups->starts[m + 1] += groups->starts[m];
+        groups->starts[m + 1] =
+            groups->starts[m] + (walls ? faces->uses[m].walls : faces->uses[m].triangles);
 }
 
 // The triangles of a flat face, by material. Each material has vertices of its own.
@@ -31,7 +28,7 @@ struct sheet {
 
 static void make_sheet(struct job *job, const struct map_faces *faces, struct sheet *sheet) {
     const struct groups *triangles = &sheet->triangles;
-    count_groups(job, &sheet->triangles, faces->triangle_materials, faces->triangle_count);
+    count_groups(faces, false, &sheet->triangles);
     uint32_t next[MOST_MATERIALS], *indices = NEW(job, uint32_t, 3 * faces->triangle_count);
     memcpy(next, triangles->starts, triangles->count * sizeof *next);
     for (size_t i = 0; i < faces->triangle_count; i++)
@@ -44,8 +41,8 @@ static void make_sheet(struct job *job, const struct map_faces *faces, struct sh
     struct whole_point *points = NEW(job, struct whole_point, most + 1);
     for (size_t m = 0; m < triangles->count; m++) {
         uint32_t first = sheet->vertices.starts[m] = count;
-        for (size_t i = 3 * (size_t)triangles->starts[m]; i < 3 * (size_t)triangles->starts[m + 1];
-             i++) {
+        size_t end = 3 * (size_t)triangles->starts[m + 1];
+        for (size_t i = 3 * (size_t)triangles->starts[m]; i < end; i++) {
             uint32_t point = indices[i], known = latest[point];
             points[count] = faces->points.items[point];
             count += known <= first;
@@ -64,7 +61,9 @@ static void make_sheet(struct job *job, const struct map_faces *faces, struct sh
 // The ends of each wall, by material.
 static struct whole_point *sort_walls(struct job *job, const struct map_faces *faces, size_t count,
                                       struct groups *groups) {
-    count_groups(job, groups, faces->wall_materials, count);
+    count_groups(faces, true, groups);
+    if (!count)
+        groups->count = 0;
     uint32_t next[MOST_MATERIALS];
     memcpy(next, groups->starts, groups->count * sizeof *next);
     struct whole_point *pairs = NEW(job, struct whole_point, 2 * count);

@@ -1,6 +1,6 @@
 // A map's cells from text and from pictures. Both have their top row first; cells have it last.
-#ifndef CORE_GEOMETRY_MAP_SOURCE_H
-#define CORE_GEOMETRY_MAP_SOURCE_H
+#ifndef CORE_GEOMETRY_MAP_MAP_SOURCE_H
+#define CORE_GEOMETRY_MAP_MAP_SOURCE_H
 
 #include "core/spec/palette.h"
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { SLACK = 64 }; // lets a kernel read a whole word of cells from any row
+
 struct window window_of_chunk(const struct map *map, size_t chunk) {
     struct window window = {map};
     const int32_t place[2] = {(int32_t)chunk % map->chunks[0], (int32_t)chunk / map->chunks[0]};
@@ -34,7 +36,8 @@ void window_load(struct job *job, struct window *window) {
     window->stride = (ptrdiff_t)with_reach(window, 0);
     window->first = window->own.low[0] - reach_below(map) +
                     (window->own.low[1] - reach_below(map)) * window->stride;
-    window->cells = NEW(job, uint8_t, area);
+    window->cells = NEW(job, uint8_t, area + SLACK);
+    memset(window->cells + area, 0, SLACK);
     for (size_t axis = 0; map->smooth && axis < 2; axis++)
         window->crossings[axis] = NEW_ZEROED(job, int8_t, area);
 
@@ -52,6 +55,15 @@ void window_load(struct job *job, struct window *window) {
     }
 }
 
+struct cell_rows window_rows(const struct window *window, struct cell_box box) {
+    return (struct cell_rows){window->cells,
+                              window_area(window) + SLACK,
+                              (size_t)window_index(window, box.low[0], box.low[1]),
+                              (size_t)(box.high[0] - box.low[0]),
+                              (size_t)(box.high[1] - box.low[1]),
+                              (size_t)window->stride};
+}
+
 // Beyond blocks there is nothing. A smooth map repeats its outermost cells, so that its borders
 // run straight on to its edge.
 static void pad_cell(struct window *window, int32_t x, int32_t y) {
@@ -67,6 +79,9 @@ static void pad_cell(struct window *window, int32_t x, int32_t y) {
 void window_pad(struct window *window) {
     const struct cell_box *own = &window->own, *known = &window->known;
     int32_t below = reach_below(window->map);
+    if ((size_t)(known->high[0] - known->low[0]) * (size_t)(known->high[1] - known->low[1]) ==
+        window_area(window))
+        return;
     for (int32_t y = own->low[1] - below; y < own->high[1] + REACH_ABOVE; y++) {
         bool has_known = y >= known->low[1] && y < known->high[1];
         for (int32_t x = own->low[0] - below; x < own->high[0] + REACH_ABOVE; x++) {

@@ -1,7 +1,7 @@
 // Outlines over points with whole coordinates below 2^24, so that every test is exact.
 // The solid is on the left: solids run counter-clockwise and holes clockwise.
-#ifndef CORE_GEOMETRY_OUTLINES_H
-#define CORE_GEOMETRY_OUTLINES_H
+#ifndef CORE_GEOMETRY_MAP_OUTLINES_H
+#define CORE_GEOMETRY_MAP_OUTLINES_H
 
 #include "core/base/job.h"
 #include "core/kernels/map.h"

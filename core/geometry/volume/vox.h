@@ -1,6 +1,6 @@
 // Reads MagicaVoxel's .vox files, and turns them from Z up to Y up: (x, y, z) becomes (x, z, -y).
-#ifndef CORE_GEOMETRY_VOX_H
-#define CORE_GEOMETRY_VOX_H
+#ifndef CORE_GEOMETRY_VOLUME_VOX_H
+#define CORE_GEOMETRY_VOLUME_VOX_H
 
 #include "core/geometry/volume/volume.h"
 

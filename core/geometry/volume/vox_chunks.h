@@ -1,6 +1,6 @@
 // What the two halves of the .vox reader share: chunks and their fields, and the scene's nodes.
-#ifndef CORE_GEOMETRY_VOX_CHUNKS_H
-#define CORE_GEOMETRY_VOX_CHUNKS_H
+#ifndef CORE_GEOMETRY_VOLUME_VOX_CHUNKS_H
+#define CORE_GEOMETRY_VOLUME_VOX_CHUNKS_H
 
 #include "core/geometry/volume/vox.h"
 
