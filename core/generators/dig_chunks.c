@@ -166,44 +166,21 @@ static void build_chunk(struct job *job, void *data, size_t index) {
         keep_meshes(job, mark, mesh, 1);
 }
 
-// Submeshes share no vertices, so each vertex has one material.
-static void label_vertices(struct job *job, meshd_mesh *mesh, const meshd_material *materials,
-                           unsigned attributes) {
-    float *colors = NULL, *ids = NULL;
-    if (attributes & WITH_COLOR)
-        colors = mesh->attributes[MESHD_COLOR] = NEW(job, float, 4 * (size_t)mesh->vertex_count);
-    if (attributes & WITH_ID)
-        ids = mesh->attributes[MESHD_ID] = NEW(job, float, mesh->vertex_count);
-    for (size_t s = 0; (colors || ids) && s < mesh->submesh_count; s++) {
-        const meshd_submesh *submesh = &mesh->submeshes[s];
-        for (size_t i = submesh->start; i < submesh->start + submesh->count; i++) {
-            size_t vertex = mesh->indices[i];
-            if (colors)
-                memcpy(colors + 4 * vertex, materials[submesh->material].color, sizeof(float[4]));
-            if (ids)
-                ids[vertex] = (float)submesh->material;
-        }
-    }
-}
-
-static void add_materials(struct job *job, const struct dig *dig, unsigned attributes,
-                          meshd_result *result) {
+static void add_materials(struct job *job, const struct dig *dig, meshd_result *result) {
     size_t count = 2;
     for (const meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count;
          mesh++)
         for (size_t s = 0; s < mesh->submesh_count; s++)
             count = larger(count, (size_t)mesh->submeshes[s].material + 1);
     palette_to_materials(job, &dig->palette, count, result);
-    for (size_t i = 0; i < result->mesh_count; i++)
-        label_vertices(job, &result->meshes[i], result->materials, attributes);
 }
 
 void dig_build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     const struct dig *dig = params;
-    struct plan plan = {
-        dig,
-        dig_map(dig),
-        {frame_of(dig, attributes & FOR_LEFT_HAND), dig->back_wall, dig->rear, dig->stitch}};
+    struct plan plan = {dig,
+                        dig_map(dig),
+                        {frame_of(dig, attributes & FOR_LEFT_HAND), dig->back_wall, dig->rear,
+                         dig->stitch, attributes & WITH_ID}};
     struct map *map = &plan.map;
     plan_chunks(job, &plan);
     if (dig->image.count)
@@ -213,7 +190,7 @@ void dig_build(struct job *job, const void *params, unsigned attributes, meshd_r
     result->mesh_count = (uint32_t)plan.chunk_count;
     size_t cells = plan.chunk_count * (size_t)map->chunk_size[0] * (size_t)map->chunk_size[1];
     job_parallel(job, plan.chunk_count, cells >= CELLS_WORTH_THREADS, build_chunk, &plan);
-    add_materials(job, dig, attributes, result);
+    add_materials(job, dig, result);
     result->chunk_scale = dig->depth > 0 ? fminf(dig->cell_size, dig->depth) : dig->cell_size;
 
     struct writer info = {job};

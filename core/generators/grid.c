@@ -1,7 +1,8 @@
 #include "core/base/decimal.h"
-#include "core/geometry/board/board.h"
-#include "core/geometry/board/walls.h"
+#include "core/geometry/board/board_faces.h"
+#include "core/geometry/board/corners.h"
 #include "core/geometry/lattice.h"
+#include "core/kernels/cells.h"
 #include "core/kernels/vertex.h"
 #include "core/spec/palette.h"
 
@@ -85,12 +86,6 @@ static void check(struct job *job, void *params) {
     palette_check(job, &grid->palette, "materials", &grid->materials);
 }
 
-static double shared_vertex_bound(const struct tiling *tiling) {
-    double x = (double)tiling->cells[0], z = (double)tiling->cells[1];
-    return tiling->sides == 3 ? floor((x + 2) * (z + 2) / 2)
-                              : (x + 1) * (z + 1) * (tiling->sides == 6 ? 2 : 1);
-}
-
 static void estimate(const void *params, struct cost *cost) {
     const struct grid *grid = params;
     struct tiling tiling = tiling_of(grid, 1);
@@ -104,10 +99,11 @@ static void estimate(const void *params, struct cost *cost) {
     cost->colored = palette_has_colors(&grid->palette);
 }
 
-static void fill_quad_sheet(struct job *job, const struct grid *grid, const struct board *board,
-                            meshd_mesh *mesh) {
+static void place_quad_sheet(struct job *job, const struct grid *grid, const struct board *board,
+                             meshd_mesh *mesh) {
     size_t last = grid->cells[0], length = grid->cells[1] + 1;
     const float *heights = board->heights;
+    mesh_new_vertices(job, mesh, (last + 1) * length, WITH_SURFACE);
     float *padded = NEW_ZEROED(job, float, length + 2) + 1;
     struct height_row row = {.z = board->tiling.coordinates[1],
                              .heights = padded,
@@ -145,12 +141,11 @@ static const uint8_t *cell_materials(struct job *job, const struct grid *grid,
                                      meshd_result *result) {
     if (!grid->materials.count && !grid->palette.count)
         return NULL;
-    size_t count = (size_t)grid->cells[0] * grid->cells[1], highest = 0;
+    size_t count = (size_t)grid->cells[0] * grid->cells[1];
     const uint8_t *materials =
         grid->materials.count ? grid->materials.data : NEW_ZEROED(job, uint8_t, count);
-    for (size_t cell = 0; !grid->palette.count && cell < count; cell++)
-        highest = larger(highest, materials[cell]);
-    palette_to_materials(job, &grid->palette, highest + 1, result);
+    palette_to_materials(job, &grid->palette, 1U + job->kernels->cells->highest(materials, count),
+                         result);
     return materials;
 }
 
@@ -164,45 +159,38 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     struct board_faces faces = {.discrete = grid->mode == DISCRETE,
                                 .materials = cell_materials(job, grid, result)};
     faces.shared = !faces.discrete && !board.cell_uvs && !(attributes & WITH_ID);
-    struct cost cost = {0};
-    estimate(grid, &cost);
-    meshd_mesh *mesh = result_single(
-        job, result, (size_t)(faces.discrete ? cost.vertices : shared_vertex_bound(&board.tiling)),
-        3 * (size_t)cost.triangles, is_quad_sheet(grid) ? WITH_SURFACE : attributes & WITH_SURFACE);
+    meshd_mesh *mesh = result_single(job, result, 0, 0, 0);
     tiling_place(job, &board.tiling, grid->offset, mesh->origin);
     board.y = grid->offset[1] - mesh->origin[1];
 
     struct walls walls;
     if (faces.discrete) {
         struct levels levels = board_levels(job, &board, true);
-        board_level_cells(job, &board, levels, mesh);
+        size_t count = tiling_cell_count(&board.tiling) * board.tiling.sides;
         if (grid->walls) {
-            walls = walls_new(&board.tiling, levels);
+            walls = walls_find(job, &board.tiling, levels);
             faces.walls = &walls;
+            count += walls.vertex_count;
         }
+        board_new_vertices(job, mesh, count, attributes & WITH_SURFACE, &(vec3){0, 1, 0});
+        board_level_cells(job, &board, levels, mesh);
+    } else if (is_quad_sheet(grid)) {
+        place_quad_sheet(job, grid, &board, mesh);
     } else {
-        if (is_quad_sheet(grid))
-            fill_quad_sheet(job, grid, &board, mesh);
-        else
-            faces.vertex_at = board_shared_corners(job, &board, mesh);
-        if (!faces.shared)
-            board_split_cells(job, &board, faces.vertex_at, mesh);
+        corners_place(job, &board, attributes & WITH_SURFACE, mesh);
     }
-    if (attributes & WITH_ID)
-        mesh->attributes[MESHD_ID] = NEW(job, float, mesh->vertex_count);
-    bool colored = attributes & WITH_COLOR && faces.materials;
-    if (colored && !faces.shared)
-        mesh->attributes[MESHD_COLOR] = NEW(job, float, 4 * (size_t)mesh->vertex_count);
+    if (!faces.discrete && !faces.shared)
+        board_split_cells(job, &board, mesh);
     board_add_faces(job, &board, &faces, result->materials, mesh);
-    if (colored && faces.shared)
-        board_color_shared(job, result->materials, mesh);
+    if (attributes & WITH_ID)
+        board_add_ids(job, &board, faces.walls, mesh);
     result->chunk_scale = grid->cell_size;
 }
 
 const struct descriptor grid_generator = {
     .name = "grid",
     .summary = "A board of quads, triangles or hexes in XZ, with heights, walls and materials.",
-    .revision = 1,
+    .revision = 2,
     .params = {TABLE(grid, ROWS), .check = check},
     EXAMPLES(JSON({"type" : "grid", "cells" : [ 8, 6 ], "cell_size" : 0.5}),
              JSON({"type" : "grid", "mode" : "discrete", "cells" : 5, "slope" : [ 0.2, -0.1 ]}),

@@ -4,6 +4,7 @@
 #include "core/generators/voxels.h"
 #include "core/kernels/cells.h"
 #include "core/mesh/instances.h"
+#include "core/mesh/keep.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -64,10 +65,12 @@ static void mesh_model(struct job *job, void *data, size_t index) {
     const struct vox_model *model = &mesher->voxels->file->models[index];
     if (!model->shown)
         return;
+    struct arena_mark mark = arena_mark(job->arena);
     struct volume volume = {.size = {model->size[0], model->size[1], model->size[2]}};
     volume.cells = NEW_ZEROED(job, uint8_t, volume_cell_count(&volume));
     vox_stamp(model, &VOX_UNMOVED, &volume);
     mesher->meshes[index] = mesh_volume(job, mesher, &volume);
+    keep_meshes(job, mark, &mesher->meshes[index], 1);
     char name[32];
     mesher->meshes[index].name =
         job_text(job, name, (size_t)snprintf(name, sizeof name, "model_%zu", index));

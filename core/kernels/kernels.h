@@ -16,6 +16,7 @@
     X(vertex, set)                                                                                 \
     X(map, set)                                                                                    \
     X(image, set)                                                                                  \
+    X(board, set)                                                                                  \
     X(cells, set)                                                                                  \
     X(rectangles, set)                                                                             \
     X(voxel, set)                                                                                  \

@@ -104,7 +104,8 @@ test('edits far larger than a chunk, and polygons of many points, set the same c
     [22 + radiusAt(i) * Math.cos((2 * Math.PI * i) / count), 18 + radiusAt(i) * Math.sin((2 * Math.PI * i) / count)]);
   for (const edits of [
     ...range(4).map((seed) => randomEdits(seed, map.size, 5, 40)),
-    [{ type: 'capsule', from: [-1e4, 9.5], to: [30.5, 9.5], radius: 5 }, { type: 'capsule', from: [8.5, 30.5], to: [8.5, 20.5], radius: 5 }],
+    [{ type: 'capsule', from: [-1e4, 9.5], to: [30.5, 9.5], radius: 5 }],
+    [{ type: 'capsule', from: [8.5, 30.5], to: [8.5, 20.5], radius: 5 }],
     [{ type: 'polygon', points: around(90, (i) => (i % 2 ? 4.1 : 25.3)) }],
     [{ type: 'polygon', points: around(700, (i) => 15 + 4 * Math.sin(i / 9)), material: 2 }],
   ]) {

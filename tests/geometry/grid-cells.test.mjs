@@ -50,7 +50,7 @@ for (const [cell, orientation] of KINDS) {
   const kind = { type: 'grid', cell, orientation }, sides = SIDES[cell], name = `${orientation} ${cell}`;
 
   test(`${name}: cells are regular, and lie where the documented formulas say`, async () => {
-    for (const cells of [[1, 1], [1, 4], [2, 1], [5, 6]]) {
+    for (const cells of [[1, 1], [1, 2], [1, 4], [2, 1], [2, 3], [3, 1], [4, 5], [5, 6]]) {
       const spec = { ...kind, cells, cell_size: 0.7, offset: [3.21, 1, -2.1], mode: 'discrete' };
       const { centerOf, cellAt } = formulasOf(spec), mesh = await fetchMesh(spec, WITH_IDS);
       const polygons = split(worldPositions(mesh), sides), radius = 0.35 / Math.sin(Math.PI / sides);

@@ -106,8 +106,8 @@ static void add_if_touching(const struct tiling *tiling, size_t form, const uint
     }
     if (touches)
         out->cells[out->count++] =
-            (typeof(*out->cells)){i, j, sum_x * tiling->step[0] / (double)tiling->sides,
-                                  sum_z * tiling->step[1] / (double)tiling->sides};
+            (struct nearby_cell){i, j, sum_x * tiling->step[0] / (double)tiling->sides,
+                                 sum_z * tiling->step[1] / (double)tiling->sides};
 }
 
 void tiling_corner_cells(const struct tiling *tiling, struct corner_cells out[2][MOST_SIDES]) {

@@ -3,10 +3,10 @@
 #ifndef CORE_GEOMETRY_BOARD_TILING_H
 #define CORE_GEOMETRY_BOARD_TILING_H
 
+#include "core/kernels/board.h"
 #include "core/mesh/mesh.h"
 
 enum cell_shape { CELL_QUAD, CELL_TRIANGLE, CELL_HEX };
-enum { MOST_SIDES = 6 };
 
 // Cells alternate between two forms. Corners are lattice steps from (i, j) * pitch.
 struct cell_form {
@@ -29,7 +29,7 @@ struct tiling {
 // The cells that meet at one corner of a cell, itself included, ordered by X and then Z.
 struct corner_cells {
     size_t count;
-    struct {
+    struct nearby_cell {
         int i, j;    // relative to the cell
         double x, z; // from the corner to this one's centre
     } cells[MOST_SIDES];
@@ -45,10 +45,14 @@ static inline size_t tiling_form(const struct tiling *tiling, size_t i, size_t j
     return (i & tiling->alternates[0]) ^ (j & tiling->alternates[1]);
 }
 
-// The number of the lattice point at a cell's corner, Z fastest.
-static inline size_t tiling_point(const struct tiling *tiling, size_t i, size_t j,
-                                  const uint8_t corner[2]) {
-    return (i * tiling->pitch[0] + corner[0]) * tiling->lines[1] + j * tiling->pitch[1] + corner[1];
+static inline size_t tiling_cell_count(const struct tiling *tiling) {
+    return tiling->cells[0] * tiling->cells[1];
+}
+
+// Call it for each row or line along Z.
+static inline void tiling_poll(struct job *job, const struct tiling *tiling, size_t row) {
+    if (row % 16 == 0 || tiling->cells[1] > 10000)
+        job_poll(job);
 }
 
 // How many cells away the farthest one that shares a corner is.

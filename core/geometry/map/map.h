@@ -113,7 +113,7 @@ struct map_faces {
 
 struct map_style {
     struct map_frame frame;
-    bool back_wall, rear, stitch;
+    bool back_wall, rear, stitch, with_ids;
 };
 
 // The triangles of dug cells are left out unless there is a back wall. Counts toward the job's

@@ -127,6 +127,15 @@ static void add_walls(struct job *job, meshd_mesh *mesh, const struct whole_poin
     job->kernels->map->wall_vertices(take_vertices(mesh, 4 * count), pairs, count, frame);
 }
 
+// Submeshes share no vertices, so each vertex has one material.
+static void add_ids(struct job *job, meshd_mesh *mesh) {
+    float *ids = mesh->attributes[MESHD_ID] = NEW(job, float, mesh->vertex_count);
+    for (const meshd_submesh *it = mesh->submeshes; it < mesh->submeshes + mesh->submesh_count;
+         it++)
+        for (size_t i = it->start; i < it->start + it->count; i++)
+            ids[mesh->indices[i]] = (float)it->material;
+}
+
 meshd_mesh map_mesh(struct job *job, const struct map_faces *faces, const struct map_style *style) {
     const struct map_frame *frame = &style->frame;
     struct sheet sheet;
@@ -152,5 +161,7 @@ meshd_mesh map_mesh(struct job *job, const struct map_faces *faces, const struct
     add_layer(job, &mesh, &sheet, BACK, frame);
     if (style->rear)
         add_layer(job, &mesh, &sheet, REAR, frame);
+    if (style->with_ids)
+        add_ids(job, &mesh);
     return mesh;
 }
