@@ -128,7 +128,7 @@ static void add_predictions(uint32_t *v, size_t i, uint64_t a, uint64_t b) {
 // `values` has room for whole blocks.
 static void read_channel(struct reader *r, uint32_t *values, uint32_t count) {
     uint64_t blocks = groups_of(BLOCK, count);
-    uint32_t sizes[PLANES], lag[2];
+    uint32_t sizes[PLANES], lag[2] = {0};
     READ(r, sizes);
     const uint8_t *lags = take(r, sizeof lag * groups_of(SPAN, count)), *masks = take(r, blocks);
     const int8_t *planes[PLANES];
@@ -140,14 +140,17 @@ static void read_channel(struct reader *r, uint32_t *values, uint32_t count) {
         planes[p] = take(r, sizes[p]);
     }
     for (size_t i = 0; i < count; i += BLOCK) {
-        memset(values + i, 0, BLOCK * sizeof *values);
+        if (i % SPAN == 0) {
+            size_t left = (size_t)blocks * BLOCK - i;
+            memset(values + i, 0, (left < SPAN ? left : SPAN) * sizeof *values);
+            memcpy(lag, lags + i / SPAN * sizeof lag, sizeof lag);
+        }
         for (unsigned p = 0; p < PLANES; p++) {
             if (masks[i / BLOCK] >> p & 1) {
                 add_plane(values + i, planes[p], 8 * p);
                 planes[p] += BLOCK;
             }
         }
-        memcpy(lag, lags + i / SPAN * sizeof lag, sizeof lag);
         add_predictions(values, i, lag[0], lag[1]);
     }
 }
@@ -244,6 +247,11 @@ static bool has_stray_index(const meshd_bin_mesh *mesh) {
     return strays;
 }
 
+static void narrow_block(uint16_t *restrict narrow, const uint32_t *restrict wide) {
+    for (size_t i = 0; i < BLOCK; i++)
+        narrow[i] = (uint16_t)wide[i];
+}
+
 static void read_indices(struct reader *r, meshd_bin_mesh *mesh) {
     uint32_t count = mesh->index_count;
     require(r, count % 3 == 0, "the indices of a mesh are not whole triangles");
@@ -255,8 +263,8 @@ static void read_indices(struct reader *r, meshd_bin_mesh *mesh) {
         read_channel(r, unpacked, count);
     } else {
         const uint32_t *values = read_to_scratch(r, count);
-        for (size_t i = 0; i < count; i++)
-            ((uint16_t *)unpacked)[i] = (uint16_t)values[i];
+        for (size_t i = 0; i < count; i += BLOCK)
+            narrow_block((uint16_t *)unpacked + i, values + i);
     }
     require(r, !has_stray_index(mesh), "an index names a missing vertex");
 }
