@@ -5,7 +5,7 @@ import { stringifySpec } from '../../../api/clients/js/client.js';
 import { startDaemon } from '../../support/daemon.mjs';
 import { fetchTypes } from '../../support/service.mjs';
 import { dataCases, SIZED_BY_CELLS } from './from-data.mjs';
-import { exampleCases, modifierCases, typeCases } from './from-schema.mjs';
+import { exampleCases, modifierCases, optionCases, typeCases } from './from-schema.mjs';
 
 export const CHOSEN = (process.env.TYPES ?? '').split(/[ ,]+/).filter(Boolean);
 const isChosen = (subject) => CHOSEN.length === 0 || CHOSEN.includes(subject);
@@ -15,7 +15,7 @@ export const startSurveyDaemon = () => startDaemon(['--workers', '1', '--cache-s
 
 async function walkRegistry() {
   const daemon = await startSurveyDaemon(), { types, modifiers } = await fetchTypes(daemon);
-  const names = [...types, ...modifiers].map((it) => it.name);
+  const names = [...types, ...modifiers].map((it) => it.name).concat('options');
   if (!CHOSEN.every((name) => names.includes(name))) throw new Error(`TYPES takes: ${names.join(' ')}`);
   const subjects = [];
   for (const entry of [...types, ...modifiers].filter((it) => isChosen(it.name))) {
@@ -26,11 +26,13 @@ async function walkRegistry() {
     subjects.push(cases);
   }
   await daemon.stop();
+  const outputRules = types[0].schema.properties.output.properties;
+  const options = isChosen('options') ? optionCases(outputRules).map((it) => ({ subject: 'options', ...it })) : [];
   return {
-    cases: subjects.flat(),
+    cases: [...subjects.flat(), ...options],
     // One for each type and modifier, to try in every format and through every route.
     mainCases: subjects.map((cases) => cases.find((it) => it.sizes.large) ?? cases[0]),
-    outputRules: types[0].schema.properties.output.properties,
+    outputRules,
   };
 }
 
@@ -38,4 +40,4 @@ let walk;
 export const registry = () => (walk ??= walkRegistry());
 
 // A job's spec as JSON, with bulk data in base64.
-export const jsonOf = ({ spec }, output) => stringifySpec({ ...spec, output });
+export const jsonOf = (job, output) => stringifySpec({ ...job.spec, output: output && { ...job.output, ...output } });

@@ -105,18 +105,17 @@ export async function typeCases(daemon, { name: type, schema, examples }) {
 }
 
 // Closed, curved and with seams, so that every modifier has work to do.
-function torusOf(triangles) {
-  const across = Math.round(Math.sqrt(triangles / 6)), radius = between('torus', 1, 2);
-  const spec = { type: 'torus', radius, tube_radius: radius / 3, segments: [3 * across, across] };
-  return { spec, size: 6 * across ** 2, triangles: 6 * across ** 2, grid: BYTES_PER_TRIANGLE * 6 * across ** 2 };
+function torusOf(triangles, parameters) {
+  const across = Math.round(Math.sqrt(triangles / 6)), size = 6 * across ** 2, radius = between('torus', 1, 2);
+  const spec = { type: 'torus', radius, tube_radius: radius / 3, segments: [3 * across, across], ...parameters };
+  return { spec, size, triangles: size, grid: BYTES_PER_TRIANGLE * size };
 }
+
+const atEachSize = (usual, jobOf) => ({ tiny: jobOf(TINY), usual: jobOf(usual), large: jobOf(10 * usual) });
 
 // A modifier changes a torus, whose triangles are the job's size.
 export async function modifierCases(daemon, { name: type, schema, examples }) {
-  const modified = (triangles, modifier) => {
-    const job = torusOf(triangles);
-    return { ...job, spec: { ...job.spec, modifiers: [modifier] } };
-  };
+  const modified = (triangles, modifier) => torusOf(triangles, { modifiers: [modifier] });
   const variants = [
     ['defaults', { type }],
     ['example 1', examples[0].modifiers.find((it) => it.type === type)],
@@ -126,7 +125,19 @@ export async function modifierCases(daemon, { name: type, schema, examples }) {
   for (const [label, modifier] of await distinct(daemon, variants, (it) => modified(TINY, it).spec)) {
     // One that adds triangles starts from fewer.
     const tiny = modified(TINY, modifier), usual = USUAL / Math.max(1, (await trianglesOf(daemon, tiny.spec)) / tiny.size);
-    cases.push({ name: `${type}, ${label}`, sizes: { tiny, usual: modified(usual, modifier), large: modified(10 * usual, modifier) } });
+    cases.push({ name: `${type}, ${label}`, sizes: atEachSize(usual, (triangles) => modified(triangles, modifier)) });
   }
   return cases;
+}
+
+// What any spec may ask for beside its format, on the torus: each attribute and target, LODs and back faces.
+export function optionCases({ attributes, target }) {
+  const variants = [
+    ...attributes.items.enum.map((name) => [name, { attributes: [name] }]),
+    ...target.enum.map((name) => [name, { target: name }]),
+    ['lods', { lods: [1, 0.5, 0.1] }],
+    ['double_sided', {}, { double_sided: true }],
+  ];
+  return variants.map(([label, output, parameters]) =>
+    ({ name: `options, ${label}`, sizes: atEachSize(USUAL, (triangles) => ({ ...torusOf(triangles, parameters), output })) }));
 }

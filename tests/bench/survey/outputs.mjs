@@ -39,23 +39,25 @@ function summaryOf(runs) {
 }
 
 // A format's size is the mesh's, whatever the type's is.
-const timeOutputs = (job, size, outputs) =>
-  (job ? rules.timeJob(job, rules.MILLISECONDS[size] / 2, outputs) : []).map((run) => ({ ...run, size: run.build.bytes }));
+const timeOutputs = (job, size, outputs, options) =>
+  (job ? rules.timeJob(job, rules.MILLISECONDS[size] / 2, outputs, options) : []).map((run) => ({ ...run, size: run.build.bytes }));
 
 export default async function* measure() {
   const { mainCases, outputRules } = await registry(), outputs = await allOutputs(outputRules);
   for (const [number, { subject, name, sizes }] of mainCases.entries()) {
     const [tiny, usual] = ['tiny', 'usual'].map((size) => timeOutputs(sizes[size], size, outputs));
+    const withZstd = timeOutputs(sizes.usual, 'usual', outputs, ['-z']);
     // At ten times the size, all the formats would take minutes, so the types take turns at them.
     const drawn = (seedFor('outputs') + number) % outputs.length, [large] = timeOutputs(sizes.large, 'large', [outputs[drawn]]);
     for (const [i, { format, compression }] of outputs.entries()) {
       const runs = { tiny: tiny[i], ...usual[i] && { usual: usual[i] }, ...large && i === drawn && { large } };
-      yield { subject, name, format: compression === 'none' ? format : `${compression} ${format}`, ...summaryOf(runs) };
+      const zstd = withZstd[i]?.compress && rules.perTriangle(withZstd[i], withZstd[i].compress.ms);
+      yield { subject, name, format: compression === 'none' ? format : `${compression} ${format}`, ...summaryOf(runs), zstd };
     }
   }
 }
 
-const FIGURES = { 'Tiny, µs': 'tiny', Encode: 'encode', Gzip: 'compress', Bytes: 'bytes', 'Peak, bytes': 'peak' };
+const FIGURES = { 'Tiny, µs': 'tiny', Encode: 'encode', Gzip: 'compress', Zstd: 'zstd', Bytes: 'bytes', 'Peak, bytes': 'peak' };
 
 export const summary = (records) => groupsOf(records, (it) => it.format).map((cases) => {
   const slowest = largestOf(cases, (it) => it.copies);

@@ -60,6 +60,7 @@ export default async function* measure() {
   const socket = await connectClient(daemon.port);
   for (const size of Object.keys(SIZE_NAMES)) {
     const cases = mainCases.filter((it) => it.sizes[size]);
+    if (cases.length === 0) continue;
     const routes = await timeRoutes(daemon, socket, cases.map((it) => it.sizes[size]), DURATIONS[size]);
     for (const [i, { subject, name }] of cases.entries()) {
       const common = { subject, name, size, library: routes.Library[i], fitsUrl: Boolean(routes.GET[i]) };

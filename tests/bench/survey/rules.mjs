@@ -12,9 +12,9 @@ const copyOf = (run, stages) => stages.reduce((sum, stage) => sum + (run[stage]?
 export const peakOf = (run, stages) => Math.max(...stages.map((stage) => run[stage]?.peak ?? 0));
 export const perTriangle = (run, milliseconds) => (1e6 * milliseconds) / run.triangles; // nanoseconds
 
-// A run for each output.
-export function timeJob(job, milliseconds, outputs) {
-  const runs = timeSpecs(outputs.map((output) => jsonOf(job, output)), ['-t', milliseconds]);
+// A run for each output. `options` are time_core's.
+export function timeJob(job, milliseconds, outputs, options = []) {
+  const runs = timeSpecs(outputs.map((output) => jsonOf(job, output)), ['-t', milliseconds, ...options]);
   return runs.map((run) => ({ ...run, size: job.size ?? run.triangles, grid: job.grid ?? 0 }));
 }
 
