@@ -33,7 +33,7 @@ static void add_noise(struct job *job, const struct term *term, const struct til
     size_t area = tile->size[0] * tile->size[1], count = area * tile->size[2];
     _Alignas(64) double points[3][SDF_BATCH];
     _Alignas(64) float noise[SDF_BATCH];
-    if (keeps_z_axis(to_local) && noise_has_strips(term->noise, 3)) {
+    if (keeps_z_axis(to_local)) {
         struct tile layer = *tile;
         layer.size[2] = 1;
         kernels->place(points, &layer, to_local);

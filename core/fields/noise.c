@@ -157,6 +157,7 @@ void noise_at_offsets(struct job *job, const struct noise_plan *plan, const doub
 // Where there are no strips of cells to follow, each sample is a point like any other.
 static void sample_as_points(struct job *job, const struct noise_plan *plan,
                              const struct noise_lattice *lattice, struct noise_samples out) {
+    job_poll(job);
     size_t last = lattice->columns[1] ? 2 : 1, total = lattice->column_count * lattice->row_count;
     double points[3][NOISE_BLOCK];
     const double *const axes[3] = {points[0], points[1], last == 2 ? points[2] : NULL};
@@ -176,14 +177,10 @@ static void sample_as_points(struct job *job, const struct noise_plan *plan,
     }
 }
 
-bool noise_has_strips(const struct noise_plan *plan, size_t dimensions) {
-    return !plan->warped && (dimensions == 2 || plan->sum.kind != NOISE_SIMPLEX);
-}
-
 void noise_on_lattice(struct job *job, const struct noise_plan *plan,
                       const struct noise_lattice *lattice, struct noise_samples out) {
     const double *const *columns = lattice->columns;
-    if (!noise_has_strips(plan, columns[1] ? 3 : 2)) {
+    if (plan->warped || (columns[1] && plan->sum.kind == NOISE_SIMPLEX)) {
         sample_as_points(job, plan, lattice, out);
         return;
     }

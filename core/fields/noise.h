@@ -44,10 +44,8 @@ struct noise_lattice {
     size_t column_count, row_count;
 };
 
-// Whether a lattice is several times faster than its points.
-bool noise_has_strips(const struct noise_plan *plan, size_t dimensions);
-// Agrees with the points to rounding, and two lattices give a point the same bits. Slopes are for
-// 2D only.
+// Several times faster than points, unless it is warped, or simplex in 3D. It agrees with them to
+// rounding, and two lattices give a point the same bits. Slopes are for 2D only.
 void noise_on_lattice(struct job *job, const struct noise_plan *plan,
                       const struct noise_lattice *lattice, struct noise_samples out);
 

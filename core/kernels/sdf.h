@@ -92,6 +92,7 @@ static inline float crossing_offset(float from, float to, float cell_size, float
 
 enum {
     SAMPLE_NUMBERS = 6, // an edge along each axis, in each of two layers
+    RUN_WORDS = 32,     // the most of a set of samples that is worked on at once
     CELL_ROOM = 16,     // for a cell's indices
 };
 
@@ -115,9 +116,8 @@ static inline float greater_float(float a, float b) {
     return a > b ? a : b;
 }
 
-// The sides that a triangle can face are +X, -X, +Y, -Y, +Z and -Z, unless its normals point behind
-// it.
-enum { FACINGS = 6, BACKWARD = FACINGS };
+// A triangle faces side 1 to 6, for +X, -X, +Y, -Y, +Z and -Z, unless its normals point behind it.
+enum { BACKWARD = 0 };
 
 // The side that the normal is nearest to, of those from which the face is seen from the front. The
 // face alone would scatter slivers among the sides.
@@ -125,8 +125,8 @@ static inline uint8_t facing_of(const float face[3], const float normal[3]) {
     float parts[3] = {face[0] * normal[0], face[1] * normal[1], face[2] * normal[2]};
     float x = parts[0] > 0 ? fabsf(normal[0]) : 0, y = parts[1] > 0 ? fabsf(normal[1]) : 0,
           z = parts[2] > 0 ? fabsf(normal[2]) : 0;
-    int side = x > z ? face[0] < 0 : 4 + (face[2] < 0);
-    side = y > greater_float(x, z) ? 2 + (face[1] < 0) : side;
+    int side = x > z ? 1 + (face[0] < 0) : 5 + (face[2] < 0);
+    side = y > greater_float(x, z) ? 3 + (face[1] < 0) : side;
     return (uint8_t)(parts[0] + parts[1] + parts[2] > 0 ? side : BACKWARD);
 }
 

@@ -1,6 +1,7 @@
 // Bands of layers are marched on any threads, and joined into the mesh that one band would give.
 #include "core/geometry/isosurface/isosurface_parts.h"
 #include "core/kernels/vertex.h"
+#include "core/mesh/keep.h"
 #include "core/mesh/weld.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@ enum {
     LEAST_BAND_CELLS = 1 << 16,
     MOST_BANDS_AREA = 1 << 20, // each holds about 90 bytes for each cell of a layer
     MOST_GUESSED_VERTICES = 12000,
+    LEAST_SCRATCH_RETURNED = 1 << 20,
 };
 
 // Every coordinate is a multiple of one power of two that depends only on the cell size. So origin
@@ -103,9 +105,9 @@ static void join_parts(struct job *job, struct assembly *assembly, unsigned attr
         mesh->attributes[MESHD_NORMAL] = (float *)first->normals->pieces->data;
         mesh->indices = (uint32_t *)first->indices->pieces->data;
     } else {
-        // Shading adds vertices.
+        // Mending normals adds a few vertices.
         bool shaded = attributes & (WITH_NORMAL | WITH_UV);
-        assembly->vertex_room = vertices + vertices / (attributes & WITH_UV ? 2 : 16) * shaded + 1;
+        assembly->vertex_room = vertices + (shaded ? vertices / 16 : 0) + 1;
         mesh_new_vertices(job, mesh, assembly->vertex_room,
                           WITH_POSITION | (shaded ? WITH_NORMAL : 0));
         mesh->indices = NEW(job, uint32_t, indices);
@@ -124,6 +126,7 @@ static size_t count_bands(const struct job *job, const size_t cells[3]) {
 
 meshd_mesh isosurface(struct job *job, const struct iso_box *box, unsigned attributes) {
     const size_t *cells = box->cells;
+    struct arena_mark scratch = arena_mark(job->arena);
     size_t bands = count_bands(job, cells);
     // A surface about as large as the box's walls.
     size_t guess = 2 * (cells[0] * cells[1] + cells[1] * cells[2] + cells[2] * cells[0]);
@@ -149,5 +152,7 @@ meshd_mesh isosurface(struct job *job, const struct iso_box *box, unsigned attri
     mesh_keep_attributes(mesh, attributes);
     if (box->caps && assembly.parts[bands].indices->size && !(attributes & WITH_NORMAL))
         mesh_join_equal(job, mesh);
+    if (job->arena->used - scratch.used > LEAST_SCRATCH_RETURNED)
+        keep_meshes(job, scratch, mesh, 1);
     return *mesh;
 }

@@ -1,12 +1,10 @@
 // Goes up through the layers of samples, and holds only the latest few.
 #include "core/geometry/isosurface/isosurface_parts.h"
+#include "core/kernels/bits.h"
 
 #include <string.h>
 
-enum {
-    SLAB_LAYERS = 8, // sampled at once, into two buffers in turn
-    RUN_WORDS = 32,  // of a set of samples, worked on at once
-};
+enum { SLAB_LAYERS = 8 }; // sampled at once, into two buffers in turn
 
 struct march {
     struct job *job;
@@ -33,7 +31,7 @@ static const uint64_t *rectangle_set(struct job *job, size_t row, size_t area, s
         size_t at = y * row + ISO_APRON, end = at + width;
         for (size_t run; at < end; at += run) {
             run = smaller(end - at, 64 - at % 64);
-            set[at / 64] |= ~(uint64_t)0 >> (64 - run) << at % 64;
+            set[at / 64] |= low_bits(run) << at % 64;
         }
     }
     return set;

@@ -2,6 +2,7 @@
 #ifndef CORE_KERNELS_LOOPS_SDF_SURFACE_H
 #define CORE_KERNELS_LOOPS_SDF_SURFACE_H
 
+#include "core/kernels/bits.h"
 #include "core/kernels/loops/lanes.h"
 #include "core/kernels/sdf.h"
 
@@ -56,7 +57,7 @@ static size_t crossings(uint32_t *restrict edges, const struct slice *restrict s
         for (size_t word = slice->first_word; word < slice->end_word; word++) {
             uint64_t set = near[word] ^ shifted(far, word, shifts[axis]);
             for (set &= slice->starts[axis][word]; set; set &= set - 1) {
-                size_t sample = 64 * word + (size_t)__builtin_ctzll(set);
+                size_t sample = 64 * word + lowest_bit(set);
                 numbers[SAMPLE_NUMBERS * sample + axis] = first_vertex + (uint32_t)count;
                 edges[count++] = (uint32_t)(sample << 2 | axis);
             }
@@ -164,28 +165,33 @@ static void vertices(float *positions, float *normals, const uint32_t *edges, si
     }
 }
 
+// The bits of a sample and the next.
+static inline uint32_t pair_at(const uint64_t *bits, size_t sample) {
+    uint32_t near;
+    memcpy(&near, (const char *)bits + sample / 8, sizeof near);
+    return near >> sample % 8 & 3;
+}
+
 static size_t cells(uint32_t *restrict out, const struct slice *restrict slice) {
-    size_t count = 0;
-    for (size_t word = slice->first_word; word < slice->end_word; word++) {
-        uint64_t corners[8], any = 0, all = ~(uint64_t)0;
+    const uint64_t *lower = slice->solid[0], *upper = slice->solid[1];
+    const size_t first = slice->first_word, words = slice->end_word - first, row = slice->row;
+    uint64_t sets[RUN_WORDS];
+    for (size_t i = 0; i < words; i++) {
+        uint64_t any = 0, all = ~(uint64_t)0;
         for (size_t c = 0; c < 8; c++) {
-            corners[c] = shifted(slice->solid[c >> 2], word, (c & 1) + (c & 2 ? slice->row : 0));
-            any |= corners[c], all &= corners[c];
+            uint64_t corner =
+                shifted(c & 4 ? upper : lower, first + i, (c & 1) + (c & 2 ? row : 0));
+            any |= corner, all &= corner;
         }
-        uint64_t set = any & ~all & slice->starts[0][word] & slice->starts[1][word];
-        for (; set; set &= set - 1) {
-            unsigned bit = (unsigned)__builtin_ctzll(set);
-            uint32_t cell = (uint32_t)(64 * word + bit) << 8;
-#ifdef __AVX512F__
-            cell |= _mm512_test_epi64_mask(_mm512_loadu_si512(corners),
-                                           _mm512_set1_epi64((long long)(set & -set)));
-#else
-            for (size_t c = 0; c < 8; c++)
-                cell |= (uint32_t)(corners[c] >> bit & 1) << c;
-#endif
-            out[count++] = cell;
-        }
+        sets[i] = any & ~all & slice->starts[0][first + i] & slice->starts[1][first + i];
     }
+    size_t count = 0;
+    for (size_t i = 0; i < words; i++)
+        for (uint64_t set = sets[i]; set; set &= set - 1) {
+            size_t at = 64 * (first + i) + lowest_bit(set);
+            out[count++] = (uint32_t)at << 8 | pair_at(lower, at) | pair_at(lower, at + row) << 2 |
+                           pair_at(upper, at) << 4 | pair_at(upper, at + row) << 6;
+        }
     return count;
 }
 
