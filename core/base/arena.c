@@ -155,6 +155,17 @@ void arena_rewind(struct arena *arena, struct arena_mark mark) {
     set_used(arena, mark.used);
 }
 
+bool arena_is_after(const struct arena *arena, struct arena_mark mark, const void *memory) {
+    for (const struct arena_block *block = arena->block; block; block = block->previous) {
+        size_t offset = (uintptr_t)memory - (uintptr_t)block;
+        if (block == mark.block)
+            return offset >= mark.offset && offset < block->size;
+        if (offset < block->size)
+            return true;
+    }
+    return false;
+}
+
 // Finds new places for the ranges that lie in `block` from `offset` on, starting at `end` and
 // moving it along. Each keeps its alignment, so none goes higher than it was.
 static void place_ranges(struct arena_mark *end, struct arena_block *block, size_t offset,

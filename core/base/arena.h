@@ -42,6 +42,7 @@ void *arena_alloc(struct arena *arena, size_t size);
 void arena_shrink(struct arena *arena, void *latest, size_t size);
 struct arena_mark arena_mark(const struct arena *arena);
 void arena_rewind(struct arena *arena, struct arena_mark mark);
+bool arena_is_after(const struct arena *arena, struct arena_mark mark, const void *memory);
 // Rewinds, but slides the ranges that lie after the mark down to it, and changes their pointers.
 // They are sorted by address, and may overlap. The list is the latest allocation.
 void arena_keep(struct arena *arena, struct arena_mark mark, struct kept_range *ranges,

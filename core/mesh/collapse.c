@@ -2,6 +2,7 @@
 #include "core/mesh/collapse.h"
 
 #include "core/mesh/extent.h"
+#include "core/mesh/keep.h"
 #include "core/mesh/quadric.h"
 #include "core/mesh/split.h"
 #include "core/mesh/weld.h"
@@ -35,6 +36,13 @@ static inline vec4 position_at(const struct collapser *c, uint32_t corner) {
     return vec4_at(c->mesh.attributes[MESHD_POSITION], c->mesh.indices[corner]) * c->scale;
 }
 
+// Has the node graded afresh, starting from this corner.
+static inline void disturb(const struct collapser *c, uint32_t corner) {
+    uint32_t node = node_at(c, corner);
+    c->states[node].corner = corner;
+    c->grades[node] = c->grades[node] == HELD ? HELD : STALE;
+}
+
 // ---- Setting out
 
 // Equal vertices that are apart would count as a seam, and one vertex on two sheets would tie them.
@@ -51,13 +59,12 @@ static void find_nodes(struct job *job, struct collapser *c) {
     struct splitter splitter = splitter_new(job, mesh, 1);
     for (size_t i = 0, count = mesh->index_count; i < count; i++)
         split_corner(&splitter, mesh->indices + i, edges.rings + i, 1);
-    uint32_t old_count = mesh->vertex_count;
     c->nodes = splitter_finish(&splitter, &(uint32_t){GONE});
-    if (mesh->vertex_count > old_count)
-        return;
-    struct kept_range *nodes = NEW(job, struct kept_range, 1);
-    *nodes = (struct kept_range){&c->nodes, (char *)c->nodes, old_count * sizeof *c->nodes};
-    arena_keep(job->arena, scratch, nodes, 1);
+    if (!points) {
+        c->nodes = NULL;
+        c->node_count = mesh->vertex_count;
+    }
+    keep_mesh_and(job, scratch, mesh, &c->nodes, mesh->vertex_count * sizeof *c->nodes);
 }
 
 static void add_triangle(const struct collapser *c, uint32_t first, uint32_t submesh_start) {
@@ -68,8 +75,7 @@ static void add_triangle(const struct collapser *c, uint32_t first, uint32_t sub
     for (uint32_t corner = first; corner < first + 3; corner++) {
         uint32_t node = node_at(c, corner), twin = c->twins[corner];
         add_planes(&c->states[node].quadric, &plane);
-        c->states[node].corner = corner;
-        // Any open fan has an edge that leaves it with no twin. A submesh's border has two ends.
+        disturb(c, corner);
         if (twin == corner || twin < submesh_start)
             c->grades[node] = c->grades[node_at(c, next_corner(corner))] = HELD;
     }
@@ -85,7 +91,7 @@ struct collapser collapser_new(struct job *job, const meshd_mesh *mesh) {
     c.states = NEW_ZEROED(job, struct node, c.node_count);
     c.grades = NEW(job, uint16_t, c.node_count);
     for (size_t node = 0; node < c.node_count; node++)
-        c.grades[node] = STALE;
+        c.grades[node] = STUCK;
     for (size_t s = 0; s < mesh->submesh_count; s++) {
         const meshd_submesh submesh = mesh->submeshes[s];
         for (uint32_t i = submesh.start; i < submesh.start + submesh.count; i += 3) {
@@ -233,12 +239,6 @@ static inline void link_twins(uint32_t *twins, uint32_t inner, uint32_t removed)
     uint32_t outer = twins[removed] == removed ? inner : twins[removed];
     twins[inner] = outer;
     twins[outer] = inner;
-}
-
-static inline void disturb(const struct collapser *c, uint32_t corner) {
-    uint32_t node = node_at(c, corner);
-    c->states[node].corner = corner;
-    c->grades[node] = c->grades[node] == HELD ? HELD : STALE;
 }
 
 // Moves the node to the spoke's end, and closes the gaps of the two triangles beside it.

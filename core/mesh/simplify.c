@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    FEWEST_TRIANGLES = 8, // so that a small solid does not fold flat
+    FEWEST_TRIANGLES = 12, // so that a box stays a box, and no small solid folds flat
     MOST_ATTEMPTS = 6,
     WORTHWHILE_TRIANGLES = 2000,
 };

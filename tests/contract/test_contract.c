@@ -2,21 +2,14 @@
 // `test_contract NAME` runs one of them.
 #include "core/mesh/mesh.h"
 #include "core/request.h"
+#include "tests/contract/subjects.h"
 #include "tests/support/core.h"
 #include "tests/support/soundness.h"
 
-#include <cjson/cJSON.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TRIANGLES = 40000, RANDOM_TRIALS = 40, MOST_SUBJECTS = 96 };
-
-struct subject {
-    const struct descriptor *type;
-    bool modifier; // then its examples' last modifier is the one to vary
-    size_t built;
-};
+enum { MAX_TRIANGLES = 40000, RANDOM_TRIALS = 40 };
 
 static void require(const char *fault, const char *json) {
     if (fault)
@@ -33,8 +26,13 @@ static void check_estimate(const meshd_spec *spec, const meshd_result *result, c
         require("the result is larger than its estimate", json);
 }
 
-// `ordinary` is false for extreme lengths, at which float32 cannot keep corners apart.
-static void check_spec(struct subject *subject, const char *json, bool ordinary) {
+enum input {
+    ORDINARY,
+    FOLDING, // a change too sharp for the triangles, which its true normals then face away from
+    EXTREME, // lengths at which float32 cannot keep corners apart
+};
+
+static void check_spec(struct subject *subject, const char *json, enum input input) {
     meshd_error error;
     meshd_spec *spec = try_spec(json, NULL, MAX_TRIANGLES, &error);
     struct digest first = {""};
@@ -48,9 +46,9 @@ static void check_spec(struct subject *subject, const char *json, bool ordinary)
             check_estimate(spec, result, json);
             require(structure_fault(result), json);
             const struct shape *shape = &spec->request.shape;
-            if (ordinary)
-                require(surface_fault(result, shape->double_sided ? 0 : shape_cost(shape).promises),
-                        json);
+            unsigned promises = shape->double_sided ? 0 : shape_cost(shape).promises;
+            if (input != EXTREME)
+                require(surface_fault(result, promises, input == FOLDING), json);
         }
         if (strcmp(first.text, result ? result_digest(result).text : "") != 0)
             require("the kernel sets or thread counts differ", json);
@@ -62,28 +60,10 @@ static void check_spec(struct subject *subject, const char *json, bool ordinary)
     meshd_spec_free(spec);
 }
 
-// A copy of an example, and the object in it that holds the subject's parameters.
-struct draft {
-    cJSON *spec, *params;
-};
-
-static struct draft new_draft(const struct subject *subject, size_t example) {
-    cJSON *spec = cJSON_Parse(subject->type->examples[example]);
-    cJSON *modifiers = cJSON_GetObjectItem(spec, "modifiers");
-    return (struct draft){
-        spec, subject->modifier ? cJSON_GetArrayItem(modifiers, cJSON_GetArraySize(modifiers) - 1)
-                                : spec};
-}
-
-static void set_member(cJSON *object, const char *name, cJSON *value) {
-    cJSON_DeleteItemFromObject(object, name);
-    cJSON_AddItemToObject(object, name, value);
-}
-
-static void check_draft(struct subject *subject, struct draft draft, bool ordinary) {
+static void check_draft(struct subject *subject, struct draft draft, enum input input) {
     char *json = cJSON_PrintUnformatted(draft.spec);
     cJSON_Delete(draft.spec);
-    check_spec(subject, json, ordinary);
+    check_spec(subject, json, input);
     free(json);
 }
 
@@ -94,16 +74,12 @@ static size_t count_texts(const char *const *texts) {
     return count;
 }
 
-static bool is_number(const struct param *row) {
-    return row->kind >= PARAM_BYTE && row->kind <= PARAM_DOUBLE && !row->bulk;
-}
-
 static void check_examples(struct subject *subject) {
     const struct descriptor *type = subject->type;
     size_t count = count_texts(type->examples);
     assert_true(count > 0);
     for (size_t i = 0; i < count; i++)
-        check_spec(subject, type->examples[i], true);
+        check_spec(subject, type->examples[i], ORDINARY);
     assert_int_equal(subject->built, count);
 
     struct draft draft = new_draft(subject, 0);
@@ -114,7 +90,7 @@ static void check_examples(struct subject *subject) {
         if (!row->required && !row->bulk && row->kind <= PARAM_WORDS)
             cJSON_DeleteItemFromObject(draft.params, row->name);
     }
-    check_draft(subject, draft, true);
+    check_draft(subject, draft, ORDINARY);
 }
 
 static void check_edges(struct subject *subject) {
@@ -129,7 +105,8 @@ static void check_edges(struct subject *subject) {
                        row->kind == PARAM_WORD   ? cJSON_CreateString(row->words[edge])
                        : row->kind == PARAM_BOOL ? cJSON_CreateBool(edge > 0)
                                                  : cJSON_CreateNumber(edge ? row->max : row->min));
-            check_draft(subject, draft, row->kind != PARAM_FLOAT && row->kind != PARAM_DOUBLE);
+            check_draft(subject, draft,
+                        row->kind == PARAM_FLOAT || row->kind == PARAM_DOUBLE ? EXTREME : ORDINARY);
         }
     }
 }
@@ -152,11 +129,17 @@ static cJSON *random_value(const struct param *row, uint64_t *seed) {
     double values[4] = {0};
     for (size_t part = 0; part < param_width(row); part++)
         values[part] = random_number(row, part, seed);
-    // A whole bend or twist squeezed between two rows of vertices folds any mesh over.
-    if (!strcmp(row->name, "range"))
-        values[0] = fmin(values[0], 0.4), values[1] = fmax(values[1], values[0] + 0.6);
     return row->width > 1 ? cJSON_CreateDoubleArray(values, (int)row->width)
                           : cJSON_CreateNumber(values[0]);
+}
+
+// A whole deformation squeezed between a few rows of vertices folds a mesh over, and so does
+// bending a long shape across its thin side.
+static bool may_fold(const struct subject *subject, struct draft draft) {
+    const cJSON *range = cJSON_GetObjectItem(draft.params, "range");
+    const char *axis = cJSON_GetStringValue(cJSON_GetObjectItem(draft.params, "axis"));
+    return (range && range->child->next->valuedouble - range->child->valuedouble < 0.59) ||
+           (!strcmp(subject->type->name, "bend") && axis && strcmp(axis, "y") != 0);
 }
 
 static void check_random(struct subject *subject) {
@@ -169,8 +152,6 @@ static void check_random(struct subject *subject) {
         for (size_t i = 0; i < subject->type->params.row_count; i++) {
             const struct param *row = &subject->type->params.rows[i];
             bool simple = is_number(row) || row->kind == PARAM_BOOL || row->kind == PARAM_WORD;
-            // Bent across its thin side, a long shape passes through itself.
-            simple &= strcmp(subject->type->name, "bend") != 0 || strcmp(row->name, "axis") != 0;
             if (simple && random_fraction(&seed) < 0.5)
                 set_member(draft.params, row->name, random_value(row, &seed));
         }
@@ -181,7 +162,7 @@ static void check_random(struct subject *subject) {
                 cJSON_AddItemToArray(attributes, cJSON_CreateString(names[a]));
         set_member(draft.spec, "output", output);
         set_member(draft.spec, "double_sided", cJSON_CreateBool(trial % 5 == 4));
-        check_draft(subject, draft, true);
+        check_draft(subject, draft, may_fold(subject, draft) ? FOLDING : ORDINARY);
     }
     assert_true(subject->built - before >= RANDOM_TRIALS / 5);
 }
@@ -225,19 +206,5 @@ static void keeps_the_contract(void **state) {
 }
 
 int main(int argc, char **argv) {
-    static struct subject subjects[MOST_SUBJECTS];
-    struct CMUnitTest tests[MOST_SUBJECTS];
-    const struct family *families[] = {&GENERATORS, MODIFIER_TABLE.rows[0].family};
-    size_t count = 0;
-    for (size_t f = 0; f < COUNT_OF(families); f++) {
-        for (const struct descriptor *const *type = families[f]->members; *type; type++) {
-            if (argc > 1 && strcmp(argv[1], (*type)->name) != 0)
-                continue;
-            subjects[count] = (struct subject){*type, f > 0};
-            tests[count] = (struct CMUnitTest){(*type)->name, keeps_the_contract,
-                                               .initial_state = &subjects[count]};
-            count++;
-        }
-    }
-    return _cmocka_run_group_tests("contract", tests, count, NULL, NULL);
+    return test_each_subject("contract", keeps_the_contract, argc > 1 ? argv[1] : NULL);
 }

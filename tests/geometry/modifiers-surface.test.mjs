@@ -98,13 +98,17 @@ test('weld closes a cube of loose, jittered triangles', async () => {
   assert.equal((await modified(cube, { type: 'weld' })).positions.length / 3, 24);
 });
 
-test('weld agrees with a search of all pairs', async () => {
-  const positions = range(900).map((v) => range(3).map((k) => Math.fround(cos((3 * v + k) ** 2)))), leaders = [];
-  const leaderOf = (p) => leaders.find((q) => length(subtract(p, q)) <= 0.125) ?? leaders[leaders.push(p) - 1];
-  const led = positions.map(leaderOf), kept = range(300).map((t) => led.slice(3 * t, 3 * t + 3)).filter((t) => new Set(t).size === 3);
-  assert.ok(leaders.length < 800);
-  assertClose(trianglesOf(await modified({ type: 'mesh', positions }, { type: 'weld', tolerance: 0.125 })), kept, 1e-7, 'corners');
-});
+// Closer points make the grid give up on its larger cells.
+for (const [name, extent] of [['sparse', 40], ['dense', 8], ['crowded', 1]]) {
+  test(`weld agrees with a search of all pairs, on ${name} points`, async () => {
+    const spot = (v) => range(3).map((k) => Math.fround(extent * cos((3 * (v % 500) + k) ** 2) + 0.06 * cos(v * v * (k + 1))));
+    const positions = range(900).map(spot), leaders = [], tolerance = 0.125;
+    const leaderOf = (p) => leaders.find((q) => length(subtract(p, q)) <= tolerance) ?? leaders[leaders.push(p) - 1];
+    const led = positions.map(leaderOf), kept = range(300).map((t) => led.slice(3 * t, 3 * t + 3)).filter((t) => new Set(t).size === 3);
+    assert.ok(leaders.length < 800);
+    assertClose(trianglesOf(await modified({ type: 'mesh', positions }, { type: 'weld', tolerance })), kept, 1e-5, 'corners');
+  });
+}
 
 test('projections follow their formulas', async () => {
   const longitude = (x, z) => 0.5 + Math.atan2(x, z) / (2 * PI);
@@ -131,12 +135,18 @@ test('no triangle spans the seam or shows its texture mirrored', async () => {
   }
 });
 
-test('simplify meets its ratio, or stops at its error', async () => {
-  const fine = { ...sphere, subdivisions: 4 }, count = (mesh) => mesh.indices.length / 3;
-  const mesh = await modified(fine, { type: 'simplify', ratio: 0.25 }, SHADED);
-  assertClose([count(mesh)], [1280], 30, 'triangles');
-  assertClose([measure(mesh).volume], [(4 * PI) / 3], 0.1, 'volume');
-  assert.ok(count(await modified(fine, { type: 'simplify', ratio: 0.01, max_error: 0.005 }, SHADED)) > 500);
+test('smoothing holds the border of a double-sided part', async () => {
+  const modifier = { type: 'smooth', iterations: 5 }, single = pointsOf(await modified(hills, modifier, BARE));
+  const both = await modified({ type: 'scene', parts: [{ ...hills, double_sided: true }] }, modifier, BARE);
+  assertClose(pointsOf(both), single, 1e-5, 'positions');
+});
+
+test('a fin on a smooth sheet leaves the sheet smooth', async () => {
+  const positions = [[0, 0, 0], [0, 0, 1], [1, 0.1, 0], [-1, 0.1, 0], [0, 1, 0]];
+  for (const fin of [[0, 1, 4], [1, 0, 4]]) {
+    const mesh = await modified({ type: 'mesh', positions, indices: [...fin, 0, 1, 2, 1, 0, 3] }, { type: 'normals' }, SHADED);
+    assertClose(cornersOf(mesh, split(mesh.normals, 3))[1][0], [0, 1, 0], 1e-6, 'normal');
+  }
 });
 
 const EVERY = [

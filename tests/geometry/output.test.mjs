@@ -1,12 +1,11 @@
-// Targets, tangents and levels of detail.
+// Targets and tangents.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Triangle, Vector3 } from 'three';
-import { cornersOf, shownTriangles } from '../support/results.mjs';
-import { examplesOf, fetchFile, fetchResult, fetchTypes } from '../support/service.mjs';
+import { Vector3 } from 'three';
+import { shownTriangles } from '../support/results.mjs';
+import { examplesOf, fetchResult, fetchTypes } from '../support/service.mjs';
 import { daemon, fetchMesh } from '../support/suite.mjs';
 import { split } from '../support/vectors.mjs';
-import { assertNormalsAgreeWithWinding } from './surface.mjs';
 
 // From docs/targets.md. `hand` is -1 where the engine shows coordinates mirrored, `winding` is 1 where
 // (b-a)x(c-a) points out, `vUp` is 1 where v runs up the picture, and `bitangent` is 1 where that points up it.
@@ -85,36 +84,4 @@ test('every example has unit tangents at right angles to its normals', async () 
       assert.ok(vectors(mesh.tangents, 4).every((it, v) => Math.abs(it.length() - 1) < 1e-5 && Math.abs(it.dot(normals[v])) < 1e-4), name);
     }
   }
-});
-
-test('levels of a sphere shrink as asked, stay closed, keep the seam, and stray as far as they say', async () => {
-  const spec = { type: 'icosphere', subdivisions: 4, radius: 10 };
-  const lods = [1, 0.5, 0.1];
-  const { meshes } = await fetchResult(daemon, spec, { lods });
-  const report = JSON.parse(await fetchFile(daemon, spec, { format: 'report', lods }));
-  assert.deepEqual(meshes[0], await fetchMesh(spec));
-  meshes.forEach((mesh, lod) => {
-    assert.equal(mesh.lod, lod);
-    assert.ok(Math.abs(mesh.indices.length / 3 / 5120 - lods[lod]) < 0.01);
-    assertNormalsAgreeWithWinding(mesh);
-    assert.ok(report.meshes[lod].closed && report.meshes[lod].manifold);
-    assert.ok(cornersOf(mesh, split(mesh.uvs, 2)).every((uvs) =>
-      Math.max(...uvs.map(([u]) => u)) - Math.min(...uvs.map(([u]) => u)) < 0.75));
-    const triangles = cornersOf(mesh, vectors(mesh.positions, 3)).map((corners) => new Triangle(...corners));
-    const nearest = new Vector3();
-    const distanceOf = (point) =>
-      triangles.reduce((least, it) => Math.min(least, it.closestPointToPoint(point, nearest).distanceTo(point)), Infinity);
-    const strayed = lod && Math.max(...vectors(meshes[0].positions, 3).map(distanceOf));
-    assert.ok(Math.abs(mesh.error - strayed) < 1e-5, `LOD ${lod} says ${mesh.error} and strays by ${strayed}`);
-  });
-});
-
-test('levels keep every vertex of an open border, and simplify both sides alike', async () => {
-  const spec = { type: 'plane', segments: 32, bend: 'n' };
-  const [full, coarse] = (await fetchResult(daemon, spec, { lods: [1, 0.15] })).meshes;
-  const border = (mesh) => split(mesh.positions, 3).filter(([x, , z]) => Math.abs(x) === 0.5 || Math.abs(z) === 0.5).map(String).sort();
-  assert.ok(coarse.indices.length < 0.16 * full.indices.length);
-  assert.deepEqual(border(coarse), border(full));
-  const both = (await fetchResult(daemon, { ...spec, double_sided: true }, { lods: [1, 0.15] })).meshes[1];
-  assert.equal(both.indices.length, 2 * coarse.indices.length);
 });

@@ -74,6 +74,13 @@ test('a merged scene has a submesh for each name, colours as CSS reads them, and
   assert.equal((await fetchMesh(scene([ball]))).colors, undefined);
 });
 
+test('parts of one colour share a material, however far apart they are listed', async () => {
+  const parts = [...Array(600).keys()].map((i) => ({ type: 'box', size: 1 + i, color: [(i % 300) / 300, 0, 0, 1] }));
+  const { meshes, materials } = await fetchResult(daemon, scene(parts), { attributes: ['position'] });
+  assert.equal(materials.length, 300);
+  meshes.forEach(({ submeshes }, i) => assert.ok(Math.abs(materials[submeshes[0].material].color[0] - parts[i].color[0]) < 1e-6));
+});
+
 test('errors point into the part, and limits count all parts', async () => {
   const problemOf = async (spec) => JSON.parse((await request(daemon, { path: '/v1/mesh', body: spec })).body);
   assert.equal((await problemOf(scene([ball, scene([{ ...ball, radius: -1 }])]))).pointer, '/parts/1/parts/0/radius');

@@ -6,7 +6,8 @@
 
 // Indices in range, finite values, unit normals and tangents, true bounds, whole submeshes.
 const char *structure_fault(const meshd_result *result);
-// No triangle without area, normals that agree with the winding, and the promises kept.
-const char *surface_fault(const meshd_result *result, unsigned promises);
+// No triangle without area, the promises kept and, unless the surface may fold over itself, normals
+// that agree with the winding.
+const char *surface_fault(const meshd_result *result, unsigned promises, bool may_fold);
 
 #endif

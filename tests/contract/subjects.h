@@ -1,0 +1,60 @@
+// Every generator and modifier as the subject of a test, and specs drafted from their examples.
+#ifndef TESTS_CONTRACT_SUBJECTS_H
+#define TESTS_CONTRACT_SUBJECTS_H
+
+#include "core/request.h"
+#include "tests/support/core.h"
+
+#include <cjson/cJSON.h>
+#include <string.h>
+
+enum { MOST_SUBJECTS = 96 };
+
+struct subject {
+    const struct descriptor *type;
+    bool modifier; // then its examples' last modifier is the one to vary
+    size_t built;
+};
+
+// A copy of an example, and the object in it that holds the subject's parameters.
+struct draft {
+    cJSON *spec, *params;
+};
+
+static inline struct draft new_draft(const struct subject *subject, size_t example) {
+    cJSON *spec = cJSON_Parse(subject->type->examples[example]);
+    cJSON *modifiers = cJSON_GetObjectItem(spec, "modifiers");
+    return (struct draft){
+        spec, subject->modifier ? cJSON_GetArrayItem(modifiers, cJSON_GetArraySize(modifiers) - 1)
+                                : spec};
+}
+
+static inline void set_member(cJSON *object, const char *name, cJSON *value) {
+    cJSON_DeleteItemFromObject(object, name);
+    cJSON_AddItemToObject(object, name, value);
+}
+
+static inline bool is_number(const struct param *row) {
+    return row->kind >= PARAM_BYTE && row->kind <= PARAM_DOUBLE && !row->bulk;
+}
+
+// Runs the test with each subject as its state, or just the one that is named.
+static inline int test_each_subject(const char *group, CMUnitTestFunction test, const char *name) {
+    static struct subject subjects[MOST_SUBJECTS];
+    struct CMUnitTest tests[MOST_SUBJECTS];
+    const struct family *families[] = {&GENERATORS, MODIFIER_TABLE.rows[0].family};
+    size_t count = 0;
+    for (size_t f = 0; f < COUNT_OF(families); f++) {
+        for (const struct descriptor *const *type = families[f]->members; *type; type++) {
+            if (name && strcmp(name, (*type)->name) != 0)
+                continue;
+            subjects[count] = (struct subject){*type, f > 0};
+            tests[count] =
+                (struct CMUnitTest){(*type)->name, test, .initial_state = &subjects[count]};
+            count++;
+        }
+    }
+    return _cmocka_run_group_tests(group, tests, count, NULL, NULL);
+}
+
+#endif
