@@ -194,5 +194,6 @@ const struct format BIN_FORMAT = {
     .compressions = 1 << LOSSLESS | 1 << QUANTIZED,
     .usual_compression = LOSSLESS,
     .targeted = true,
+    .usual_memory = 1.4,
     .write = write_file,
 };

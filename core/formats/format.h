@@ -20,6 +20,8 @@ struct format {
     enum compression usual_compression;
     bool targeted;   // otherwise its own standard sets the conventions
     bool single_lod; // it holds only LOD 0
+    // The memory that a file and a coded copy of it take, as a multiple of the meshes' bytes.
+    double usual_memory;
     void (*write)(struct writer *writer, const meshd_result *result,
                   const struct encoding *encoding);
 };

@@ -306,8 +306,9 @@ static const meshd_bytes *write_document(struct writer *out, const meshd_result 
                         NEW(job, size_t, result->mesh_count),
                         .buffer = {job}};
     result_instance_all(job, &gltf.result);
-    write_json(out, "{'asset':{'version':'2.0','generator':'meshd'},'scene':0,'extras':{'info':%s}",
-               result->info);
+    write_json(out, "{'asset':{'version':'2.0','generator':'meshd'},'scene':0,'extras':{");
+    write_json_info(out, result);
+    write_text(out, "}");
     write_meshes(&gltf);
     write_materials(&gltf);
     write_nodes_and_scenes(&gltf);
@@ -350,11 +351,13 @@ static void write_glb(struct writer *out, const meshd_result *result,
 const struct format GLB_FORMAT = {
     .media_type = "model/gltf-binary",
     .compressions = 1 << QUANTIZED | 1 << MESHOPT,
+    .usual_memory = 1.1,
     .write = write_glb,
 };
 
 const struct format GLTF_FORMAT = {
     .media_type = "model/gltf+json",
     .compressions = 1 << QUANTIZED | 1 << MESHOPT,
+    .usual_memory = 2.2,
     .write = write_gltf,
 };

@@ -9,6 +9,11 @@ void write_json_bounds(struct writer *writer, const float min[3], const float ma
                max[2]);
 }
 
+void write_json_info(struct writer *writer, const meshd_result *result) {
+    write_json(writer, "'info':");
+    write_reference(writer, result->info, strlen(result->info));
+}
+
 static void write_outlines(struct writer *out, const meshd_outline *outlines, size_t count) {
     write_text(out, "[");
     for (size_t i = 0; i < count; i++) {
@@ -97,11 +102,14 @@ static void write_result(struct writer *out, const meshd_result *result,
         write_json_doubles(out, instance->transform, 16);
         write_text(out, "}");
     }
-    write_json(out, "],'info':%s}\n", result->info);
+    write_text(out, "],");
+    write_json_info(out, result);
+    write_text(out, "}\n");
 }
 
 const struct format JSON_FORMAT = {
     .media_type = "application/json",
     .targeted = true,
+    .usual_memory = 3.3,
     .write = write_result,
 };

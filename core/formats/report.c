@@ -1,5 +1,6 @@
 // Measures in place of buffers: of all that LOD 0 shows, and of each mesh by itself.
 #include "core/formats/buffers.h"
+#include "core/formats/json.h"
 #include "core/mesh/instances.h"
 #include "core/mesh/survey.h"
 
@@ -123,7 +124,10 @@ static void write_report(struct writer *out, const meshd_result *result,
         write_measures(out, &each[i]);
         write_text(out, "}");
     }
-    write_json(out, "],'info':%s}\n", result->info);
+    write_text(out, "],");
+    write_json_info(out, result);
+    write_text(out, "}\n");
 }
 
-const struct format REPORT_FORMAT = {.media_type = "application/json", .write = write_report};
+const struct format REPORT_FORMAT = {
+    .media_type = "application/json", .usual_memory = 1, .write = write_report};

@@ -29,4 +29,4 @@ static void write_stl(struct writer *out, const meshd_result *result,
 }
 
 const struct format STL_FORMAT = {
-    .media_type = "model/stl", .single_lod = true, .write = write_stl};
+    .media_type = "model/stl", .single_lod = true, .usual_memory = 2.9, .write = write_stl};

@@ -1,9 +1,11 @@
-// Our gzip, in each of its block codings, against zlib; and the same bytes on any CPU and threads.
+// Our gzip, in each of its block codings, against zlib; the same bytes on any CPU and threads; and
+// the memory that files take.
 #include "core/formats/gzip.h"
 #include "core/kernels/kernels.h"
 #include "tests/support/core.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -200,12 +202,37 @@ static void zstd_starts_afresh_after_a_cancelled_job(void **state) {
     meshd_workspace_free(workspace);
 }
 
+static void the_memory_estimate_is_near_the_peak(void **state) {
+    (void)state;
+    const char *const formats[] = {"glb", "gltf", "bin", "json", "obj", "stl", "report"};
+    for (size_t i = 0; i < 2 * COUNT_OF(formats); i++) {
+        char fields[200];
+        snprintf(fields, sizeof fields, "type=%s&output.format=%s",
+                 i % 2 ? "icosphere&subdivisions=6" : "terrain&segments=200&colors=true",
+                 formats[i / 2]);
+        meshd_error error;
+        meshd_spec *spec = good_spec(NULL, fields);
+        const meshd_spec_info *info = meshd_spec_describe(spec);
+        meshd_workspace *workspace = good_workspace(NULL);
+        const meshd_bytes *bytes =
+            meshd_encode(workspace, spec, good_result(workspace, spec), &error);
+        assert_non_null(meshd_compress(workspace, bytes,
+                                       info->compressed ? MESHD_IDENTITY : MESHD_GZIP, &error));
+        double peak = (double)meshd_workspace_peak(workspace);
+        if (info->memory < peak || info->memory > 3 * peak)
+            fail_msg("%s took %g bytes, not %g", fields, peak, info->memory);
+        meshd_workspace_free(workspace);
+        meshd_spec_free(spec);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zlib_reads_our_gzip),
         cmocka_unit_test(files_do_not_depend_on_kernels_or_threads),
         cmocka_unit_test(codings_undo_within_their_limit),
         cmocka_unit_test(zstd_starts_afresh_after_a_cancelled_job),
+        cmocka_unit_test(the_memory_estimate_is_near_the_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
