@@ -11,8 +11,9 @@ export function groupsOf(items, keyOf) {
   return [...groups.values()];
 }
 
-// These two pass over items that have no value.
+// These three pass over items that have no value.
 export const largestOf = (items, valueOf) => items.reduce((best, it) => ((valueOf(it) || 0) > (valueOf(best) || 0) ? it : best), items[0]);
+export const mostOf = (items, valueOf) => valueOf(largestOf(items, valueOf));
 export function medianOf(items, valueOf) {
   const values = items.map(valueOf).filter(Number.isFinite).sort((a, b) => a - b);
   return values[values.length >> 1];

@@ -2,7 +2,7 @@
 import { request } from '../../support/daemon.mjs';
 import { registry, startSurveyDaemon } from '../cases/cases.mjs';
 import { seedFor } from '../random.mjs';
-import { checked, figure, groupsOf, largestOf, medianOf, times } from '../report/tables.mjs';
+import { checked, figure, groupsOf, largestOf, medianOf, mostOf, times } from '../report/tables.mjs';
 import * as rules from './rules.mjs';
 
 const OWN_STAGES = ['encode', 'compress'];
@@ -33,7 +33,10 @@ function summaryOf(runs) {
     asCopy: rules.growsAsCopy(runs, OWN_STAGES, rules.MOST_GROWTH),
     memoryGrowth: rules.growthOf(runs, (run) => rules.peakOf(run, OWN_STAGES)),
     // Where building alone is over the limit, that is the type's finding.
-    memory: rules.memoryOf(runs, ['build']) > rules.MOST_MEMORY ? undefined : rules.memoryOf(runs, OWN_STAGES),
+    ...rules.memoryOf(runs, ['build']) <= rules.MOST_MEMORY && {
+      memory: rules.memoryOf(runs, OWN_STAGES),
+      memoryLessFile: rules.memoryOf(runs, OWN_STAGES, (run) => run.encode.bytes),
+    },
     runs,
   };
 }
@@ -66,8 +69,9 @@ export const summary = (records) => groupsOf(records, (it) => it.format).map((ca
     ...Object.fromEntries(Object.entries(FIGURES).map(([title, key]) => [title, figure(medianOf(cases, (it) => it[key]))])),
     Copies: times(medianOf(cases, (it) => it.copies)),
     'The most': slowest.copies && `${times(slowest.copies)} (${slowest.subject})`,
-    '10× size': checked(largestOf(cases, (it) => it.growth).growth, rules.MOST_GROWTH),
-    Memory: checked(medianOf(cases, (it) => it.memory), rules.MOST_MEMORY),
+    '10× size': checked(mostOf(cases, (it) => it.growth), rules.MOST_GROWTH),
+    Memory: checked(mostOf(cases, (it) => it.memory), rules.MOST_MEMORY),
+    'Less the file': times(mostOf(cases, (it) => it.memoryLessFile)),
   };
 });
 

@@ -1,6 +1,6 @@
 // Each case through the library at each size, as lossless `bin`.
 import { registry } from '../cases/cases.mjs';
-import { cellsOf, checked, figure, groupsOf, largestOf, times } from '../report/tables.mjs';
+import { cellsOf, checked, figure, groupsOf, largestOf, mostOf, times } from '../report/tables.mjs';
 import * as rules from './rules.mjs';
 
 const OWN_STAGES = ['parse', 'build']; // the rest is the format's
@@ -70,7 +70,7 @@ export const summary = (records) => groupsOf(records, (it) => it.subject).map((c
     'Slowest case': slowest.name,
     ...cellsOf(COLUMNS, slowest),
     '10× size': growthCell(largestOf(cases, (it) => it.growth / it.mostGrowth)),
-    "The build's": times(largestOf(cases, (it) => it.buildGrowth).buildGrowth),
+    "The build's": times(mostOf(cases, (it) => it.buildGrowth)),
     Memory: memoryCell(largestOf(cases, (it) => it.memory)),
   };
 });

@@ -1,7 +1,7 @@
 // Large inputs as JSON numbers, as base64 and as multipart forms: parsing them, and the whole request.
 import { jsonOf, registry, startSurveyDaemon } from '../cases/cases.mjs';
 import { connectClient } from '../client.mjs';
-import { checked, figure, groupsOf, largestOf, times } from '../report/tables.mjs';
+import { checked, figure, groupsOf, mostOf, times } from '../report/tables.mjs';
 import { saveScratch } from '../results.mjs';
 import { medianRun, timeSpecs } from '../timing.mjs';
 import * as rules from './rules.mjs';
@@ -86,7 +86,7 @@ export const summary = (records) => groupsOf(records, (it) => it.upload).map((fo
     const it = forms.find((record) => record.form === form);
     return [`As ${form}`, it && `${figure(it.bytes / 1e6)} MB: ${figure(it.ms)} of ${figure(it.request)} ms`];
   })),
-  '10× size': checked(largestOf(forms, (it) => it.growth).growth, rules.MOST_GROWTH),
+  '10× size': checked(mostOf(forms, (it) => it.growth), rules.MOST_GROWTH),
 }));
 
 export const findings = (it) => [...rules.findingsOf(it, rules.MOST_GROWTH), { kind: 'parsing, in copies', ratio: it.ms / it.copy }]

@@ -40,7 +40,8 @@ namespace Meshd
     /// <summary>Talks to a meshd daemon (docs/http.md). Keep one, and share it between threads.</summary>
     public class Client : IDisposable
     {
-        const int MostBatchItems = 256, MostPresizedBytes = 1 << 28;
+        const int MostBatchItems = 256;
+        const int MostPresizedBytes = 1 << 28; // a wrong length cannot claim more
         const uint BatchMagic = 0x4c48534d; // MSHL
 
         readonly HttpClient http;
