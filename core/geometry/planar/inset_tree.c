@@ -146,9 +146,9 @@ static inline bool ranges_meet(struct range a, struct range b) {
 }
 
 static bool hulls_meet(const struct hull *a, const struct hull *b) {
-    return ranges_meet(a->x, b->x) & ranges_meet(a->y, b->y) &&
-           ranges_meet(a->slab, range_along(b, a->normal)) &
-               ranges_meet(b->slab, range_along(a, b->normal));
+    return ranges_meet(a->x, b->x) && ranges_meet(a->y, b->y) &&
+           ranges_meet(a->slab, range_along(b, a->normal)) &&
+           ranges_meet(b->slab, range_along(a, b->normal));
 }
 
 static inline void keep_common_hubs(uint32_t hubs[2], uint32_t one, uint32_t other) {

@@ -34,7 +34,10 @@ static int32_t rounded(struct mixed value) {
 }
 
 static inline bool spans_cross(const struct span *lower, const struct span *upper) {
-    return (span_side(upper, lower->end) > 0) & (span_side(lower, upper->end) < 0);
+    // Either alone would be a coin toss to branch on.
+    bool ends_above = span_side(upper, lower->end) > 0,
+         ends_below = span_side(lower, upper->end) < 0;
+    return ends_above & ends_below;
 }
 
 static inline bool crosses_next(const struct scan *scan, uint32_t node) {
