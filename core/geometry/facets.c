@@ -13,6 +13,8 @@ void mend_normals(struct job *job, meshd_mesh *mesh) {
     GROWING(uint32_t) opposed = {0}; // their first indices
     const float *normals = mesh->attributes[MESHD_NORMAL];
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
+        if (i % (3 << 18) == 0)
+            job_poll(job);
         const uint32_t *corners = mesh->indices + i;
         vec3 sum = vec3_add(vec3_add(vec3_at(normals, corners[0]), vec3_at(normals, corners[1])),
                             vec3_at(normals, corners[2]));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertClose } from '../support/assertions.mjs';
-import { request } from '../support/daemon.mjs';
+import { request, startDaemon } from '../support/daemon.mjs';
 import { cornersOf, worldPositions } from '../support/results.mjs';
 import { randomFrom } from '../support/samples.mjs';
 import { daemon, fetchMesh } from '../support/suite.mjs';
@@ -83,6 +83,14 @@ test('decimals that nearly touch leave no hairline for a twist to turn over', ()
   assertClosed(mesh);
   assert.ok(trianglesOf(partOf(mesh, 'front')).every((corners) => areaVector(corners)[2] > 0), 'a triangle is turned over');
 }));
+
+test('triangles count once against the limit when a hairline forces a second try', async (t) => {
+  const strict = await startDaemon(['--max-triangles', '150']);
+  t.after(() => strict.stop());
+  const rings = split([1, 3, 4, 7, 5, 3, 4, 4, 0, 4, 8, 6, 3, 4, 1, 0, 7, 5].map((value) => 0.1 * value), 2);
+  const ask = (steps) => request(strict, { path: '/v1/mesh', body: { type: 'extrude', rings, twist: 22, steps, taper: 0.7 } });
+  assert.deepEqual([(await ask(1)).status, (await ask(4)).status], [200, 422]);
+});
 
 test('a square with five holes that touch has area 11 and no T-junction', async () => {
   const holes = [[2, 2], [4, 4], [4, 3], [4, 2], [2, 1]].map(([x, y]) => rectangle(x, y, 1));

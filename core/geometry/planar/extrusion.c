@@ -232,7 +232,7 @@ bool extrusion_build(struct job *job, const struct extrusion *extrusion, meshd_m
         add_cap(&build, cap_of(&build.inner), false);
         add_bands(&build);
     }
-    if (build.front_spoilt || may_collapse(&build)) // the mesh stays closed without them
+    if (build.front_spoilt || (solid && may_collapse(&build))) // the mesh stays closed without them
         mesh_remove_triangles(job, mesh, NULL, NULL);
     // These can warp a long, low quad so far that it faces away from the true surface's normals.
     if (course_moves(course))

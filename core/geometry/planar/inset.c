@@ -107,7 +107,8 @@ static void part_all(struct job *job, struct corner *corners, const struct trian
     double stage = most(CLEARANCE, least(16 * perimeter / (double)count, 2 * area / perimeter));
     struct strip_tree tree =
         strip_tree_new(job, corners, fill->boundary, count, most(CLEARANCE, least(widest, stage)));
-    for (double parted = 0; widest > parted; parted = stage, stage *= 4) {
+    double parted = 0;
+    while (widest > parted) {
         for (size_t i = 0; i < count; i++)
             corners[i].width = least(corners[i].limit, stage);
         strip_tree_part(&tree, parted);
@@ -115,6 +116,9 @@ static void part_all(struct job *job, struct corner *corners, const struct trian
         widest = 0;
         for (size_t i = 0; i < count; i++)
             widest = most(widest, corners[i].limit);
+        parted = stage;
+        stage *= 4;
+        job_poll(job);
     }
 }
 
