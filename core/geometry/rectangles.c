@@ -1,12 +1,8 @@
 #include "core/geometry/rectangles.h"
 
-enum { WORDS_WORTH_COUNTING = 1024 }; // with fewer, there is simply room for every cell
-
 struct rectangles rectangles_of_masks(struct job *job, const struct rectangle_masks *masks) {
     const struct rectangles_kernels *kernels = job->kernels->rectangles;
-    size_t words = masks->words * masks->height;
-    size_t most = words < WORDS_WORTH_COUNTING ? 64 * words : kernels->count_runs(masks);
-    size_t room = most + SPARE_RECTANGLES;
+    size_t room = kernels->most_rectangles(masks) + SPARE_RECTANGLES;
     // The scratch follows the rectangles, which are a word each, so that one step gives both back.
     uint64_t *memory = NEW(job, uint64_t, room + MERGE_SCRATCH_ROWS * masks->words);
     struct rectangles found = {(struct rectangle *)memory};

@@ -19,11 +19,11 @@ struct rectangle_masks {
     size_t like_stride; // from row to row of those two, in words
 };
 
-enum { MERGE_SCRATCH_ROWS = 22, SPARE_RECTANGLES = 2 };
+enum { MERGE_SCRATCH_ROWS = 23, SPARE_RECTANGLES = 2 };
 
 struct rectangles_kernels {
-    // At least the number of rectangles.
-    size_t (*count_runs)(const struct rectangle_masks *masks);
+    // At least the number of rectangles. It works harder at a close bound the larger that is.
+    size_t (*most_rectangles)(const struct rectangle_masks *masks);
     // Returns the number of rectangles, and may scribble on SPARE_RECTANGLES more.
     size_t (*merge)(struct rectangle *out, const struct rectangle_masks *masks, uint64_t *scratch);
 };

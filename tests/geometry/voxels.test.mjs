@@ -42,6 +42,16 @@ SIZES.forEach((size, seed) => test(`a random ${size.join('×')} volume has exact
   assert.ok(counts.greedy <= counts.watertight && counts.watertight <= counts.none);
 }));
 
+test('chunks whose aprons reach into a second word have the faces and shades of a plain count', async () => {
+  for (const size of [[64, 3, 4], [63, 4, 3], [17, 2, 64], [65, 3, 3]]) {
+    const around = randomVolume(size[0], size.map((side) => side + 2)), at = (cell) => around(add(cell, [1, 1, 1]));
+    const spec = { ...specOf(size, at, { apron: true }), palette: GLASSES }, plain = await build(spec);
+    assertCovers(plain, expectedFaces(cellsOf(size), at, [2, 3]), submeshMaterial(plain.meshes[0]));
+    const single = lightsOf(await build({ ...spec, ao: true, merge: 'none' })), merged = lightsOf(await build({ ...spec, ao: true }));
+    assertClose([...single.keys()].map((name) => merged.get(name)), [...single.values()], 1e-6, 'lights');
+  }
+});
+
 test('a large solid box is 12 triangles, and air is an empty mesh in every format', async () => {
   const box = { type: 'voxels', size: [300, 130, 200], cell_size: 0.5, edits: [{ type: 'box', min: 0, max: 999, material: 1 }] };
   const mesh = await fetchMesh(box);

@@ -32,7 +32,8 @@ struct corners corners_new(struct job *job, const struct tiling *tiling) {
         for (size_t j = 0; j < length; j = j == 1 ? larger(2, length - 2) : j + 1)
             add_cell(&corners, i, j);
     }
-    for (struct corner_line *line = corners.lines; line < corners.lines + tiling->lines[0]; line++) {
+    for (struct corner_line *line = corners.lines; line < corners.lines + tiling->lines[0];
+         line++) {
         line->vertex = (uint32_t)corners.count;
         corners.count += line->end ? 1 + corners_in(&corners, line->end - 1 - line->first) : 0;
     }
@@ -134,12 +135,13 @@ static void prepare_heights(struct job *job, struct placing *p) {
         p->fits.normals[axis] = NEW(job, float, longest);
 }
 
-void corners_place(struct job *job, const struct board *board, unsigned attributes, meshd_mesh *mesh) {
+void corners_place(struct job *job, const struct board *board, unsigned attributes,
+                   meshd_mesh *mesh) {
     const struct tiling *tiling = &board->tiling;
     const struct corners corners = corners_new(job, tiling);
-    struct placing p = {&corners, board, mesh,
-                        .rise = {board->slope[0] / tiling->pitch[0],
-                                 board->slope[1] / tiling->pitch[1]}};
+    struct placing p = {
+        &corners, board, mesh,
+        .rise = {board->slope[0] / tiling->pitch[0], board->slope[1] / tiling->pitch[1]}};
     p.up = (vec3){-p.rise[0] / tiling->step[0], 1, -p.rise[1] / tiling->step[1]};
     board_new_vertices(job, mesh, corners.count, attributes, board->heights ? NULL : &p.up);
 

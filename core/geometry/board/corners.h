@@ -16,7 +16,7 @@ struct corners {
         struct corner_owner {
             uint8_t form, corner;
         } owners[2];
-    } *lines;
+    } * lines;
     uint8_t stretches[2][MOST_SIDES]; // that each form's corners lie in, counted from the cell's
     size_t count;
 };
@@ -32,7 +32,7 @@ static inline uint32_t corners_step(const struct corners *corners) {
 void corners_of_cell(const struct corners *corners, size_t i, size_t j, uint32_t *vertices);
 
 // Gives the mesh these vertices, each at the mean height of its cells. Not for quads.
-void corners_place(struct job *job, const struct board *board,
-                   unsigned attributes, meshd_mesh *mesh);
+void corners_place(struct job *job, const struct board *board, unsigned attributes,
+                   meshd_mesh *mesh);
 
 #endif

@@ -21,6 +21,7 @@ struct layer_work {
     uint64_t *faces;                  // that show
     uint64_t *like_left, *like_above; // where the rules are stricter than the view's
     uint64_t *doubled;                // the faces that have another on their back
+    uint64_t *narrowed;               // room for merge_without_apron, if that helps
     struct occlusion occlusion;
 };
 
@@ -73,6 +74,8 @@ static struct layer_work new_layer_work(struct job *job, const struct search *se
         work.doubled = new_layer(job, view);
         work.occlusion = new_occlusion(job, view);
     }
+    if (view->words == 2 && width - 2 * apron <= 64)
+        work.narrowed = NEW(job, uint64_t, 3 * view->height);
     return work;
 }
 
@@ -138,11 +141,31 @@ static struct rectangle_masks find_joins(const struct layer_work *work,
                                     view->words, view->height,    view->words};
 }
 
+// A chunk of 64 cells and its apron take two words a row, and one word merges three times as fast.
+static struct rectangles merge_without_apron(struct job *job, const struct rectangle_masks *masks,
+                                             uint64_t *room) {
+    size_t height = masks->height;
+    const struct mask_rows wide[3] = {{masks->cells, masks->words},
+                                      {masks->like_left, masks->like_stride},
+                                      {masks->like_above, masks->like_stride}};
+    for (size_t k = 0; k < 3; k++)
+        for (size_t y = 0; y < height; y++) {
+            const uint64_t *row = wide[k].words + y * wide[k].stride;
+            room[k * height + y] = row[0] >> 1 | row[1] << 63;
+        }
+    struct rectangles merged = rectangles_of_masks(
+        job, &(struct rectangle_masks){room, room + height, room + 2 * height, 1, height, 1});
+    for (struct rectangle *r = merged.items; r < merged.items + merged.count; r++)
+        r->low[0]++, r->high[0]++;
+    return merged;
+}
+
 static struct face_layer merge_faces(struct job *job, const struct search *search,
                                      const struct layer_work *work, struct layer_pair at) {
     const struct volume *volume = search->volume;
     struct rectangle_masks masks = find_joins(work, search->rules, at);
-    struct rectangles merged = rectangles_of_masks(job, &masks);
+    struct rectangles merged = work->narrowed ? merge_without_apron(job, &masks, work->narrowed)
+                                              : rectangles_of_masks(job, &masks);
     struct face_layer found = {merged.items, NEW(job, uint8_t, merged.count),
                                .count = (uint32_t)merged.count, .layer = (uint32_t)at.layer};
     const size_t strides[3] = {1, volume->size[0], volume->size[0] * volume->size[1]};

@@ -9,7 +9,7 @@ enum { BITS_AT_ONCE = 56 }; // 8 bytes hold this many, wherever in the first the
 
 // A quad's side, from its lower end.
 struct side {
-    const uint8_t *bits;
+    const uint64_t *bits;
     size_t first, length;
 };
 
@@ -23,26 +23,17 @@ static inline size_t length_of(const struct voxel_quad *quad, size_t side) {
 }
 
 static inline struct corner_bits corner_bits(const struct corner_set *set,
-                                             const struct voxel_quad *quad, const size_t axes[3]) {
-    size_t first = set->strides[axes[0]], second = set->strides[axes[1]];
-    return (struct corner_bits){quad->area.low[0] * first + quad->area.low[1] * second +
-                                    quad->plane * set->strides[axes[2]],
-                                {length_of(quad, 0) * first, length_of(quad, 1) * second}};
-}
-
-// The axes of its two sides and its normal.
-static inline void axes_of(const struct voxel_quad *quad, size_t axes[3]) {
-    axes[0] = side_axis(quad->direction, 0);
-    axes[1] = side_axis(quad->direction, 1);
-    axes[2] = quad->direction / 2;
+                                             const struct voxel_quad *quad) {
+    const size_t *strides = set->strides;
+    return (struct corner_bits){quad->area.low[0] * strides[0] + quad->area.low[1] * strides[1] +
+                                    quad->plane * strides[2],
+                                {length_of(quad, 0) * strides[0], length_of(quad, 1) * strides[1]}};
 }
 
 static inline void sides_of(const struct seams *seams, const struct voxel_quad *quad,
                             struct side sides[4]) {
-    size_t axes[3];
-    axes_of(quad, axes);
-    const struct corner_set *along = &seams->corners[axes[0]], *across = &seams->corners[axes[1]];
-    struct corner_bits a = corner_bits(along, quad, axes), b = corner_bits(across, quad, axes);
+    const struct corner_set *along = seams->corners[quad->direction], *across = along + 1;
+    struct corner_bits a = corner_bits(along, quad), b = corner_bits(across, quad);
     sides[0] = (struct side){along->bits, a.lowest, length_of(quad, 0)};
     sides[1] = (struct side){across->bits, b.lowest + b.steps[0], length_of(quad, 1)};
     sides[2] = (struct side){along->bits, a.lowest + a.steps[1], length_of(quad, 0)};
@@ -52,15 +43,11 @@ static inline void sides_of(const struct seams *seams, const struct voxel_quad *
 // The stops among the BITS_AT_ONCE points of a side from `step` on.
 static inline uint64_t stops_from(struct side side, size_t step) {
     uint64_t bits;
-    memcpy(&bits, side.bits + (side.first + step) / 8, sizeof bits);
+    memcpy(&bits, (const char *)side.bits + (side.first + step) / 8, sizeof bits);
     return bits >> (side.first + step) % 8 & low_bits(smaller(side.length - step, BITS_AT_ONCE));
 }
 
 // ---- Finding
-
-static inline void mark(const struct corner_set *set, size_t bit) {
-    set->bits[bit / 8] |= (uint8_t)(1 << bit % 8);
-}
 
 // A neighbouring chunk may have a corner anywhere on a line that the two share.
 static void mark_border(const struct corner_set *set, const size_t points[3], size_t along) {
@@ -68,8 +55,8 @@ static void mark_border(const struct corner_set *set, const size_t points[3], si
     for (size_t j = 0; j < points[second]; j++) {
         bool whole = j == 0 || j == points[second] - 1;
         for (size_t i = 0; i < points[first]; i += whole ? 1 : points[first] - 1)
-            memset(set->bits + (i * set->strides[first] + j * set->strides[second]) / 8, 0xff,
-                   set->strides[first] / 8);
+            memset((char *)set->bits + (i * set->strides[first] + j * set->strides[second]) / 8,
+                   0xff, set->strides[first] / 8);
     }
 }
 
@@ -80,7 +67,7 @@ static struct corner_set new_corner_set(struct job *job, const struct volume *vo
         points[axis] = volume->size[axis] - 2 * volume->apron + 1;
     size_t line_bytes = (points[along] + 7) / 8;
     struct corner_set set = {
-        NEW_ZEROED(job, uint8_t, line_bytes * points[first] * points[second] + sizeof(uint64_t))};
+        NEW_ZEROED(job, uint64_t, line_bytes * points[first] * points[second] / 8 + 2)};
     set.strides[along] = 1;
     set.strides[first] = 8 * line_bytes;
     set.strides[second] = 8 * line_bytes * points[first];
@@ -89,16 +76,29 @@ static struct corner_set new_corner_set(struct job *job, const struct volume *vo
     return set;
 }
 
-static void mark_corners(const struct seams *seams, const struct voxel_quad *quad) {
-    size_t axes[3];
-    axes_of(quad, axes);
-    for (size_t along = 0; along < 3; along++) {
-        const struct corner_set set = seams->corners[along];
-        struct corner_bits at = corner_bits(&set, quad, axes);
-        mark(&set, at.lowest);
-        mark(&set, at.lowest + at.steps[0]);
-        mark(&set, at.lowest + at.steps[1]);
-        mark(&set, at.lowest + at.steps[0] + at.steps[1]);
+static void new_corner_sets(struct job *job, const struct volume *volume, struct seams *seams) {
+    struct corner_set sets[3];
+    for (size_t along = 0; along < 3; along++)
+        sets[along] = new_corner_set(job, volume, along);
+    for (size_t direction = 0; direction < DIRECTIONS; direction++) {
+        const size_t axes[3] = {side_axis(direction, 0), side_axis(direction, 1), direction / 2};
+        for (size_t k = 0; k < 3; k++) {
+            const size_t *strides = sets[axes[k]].strides;
+            seams->corners[direction][k] = (struct corner_set){
+                sets[axes[k]].bits, {strides[axes[0]], strides[axes[1]], strides[axes[2]]}};
+        }
+    }
+}
+
+static void mark_corners(const struct corner_set sets[3], const struct voxel_quad quad) {
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
+        uint64_t *bits = sets[k].bits;
+        struct corner_bits at = corner_bits(&sets[k], &quad);
+        set_bit(bits, at.lowest);
+        set_bit(bits, at.lowest + at.steps[0]);
+        set_bit(bits, at.lowest + at.steps[1]);
+        set_bit(bits, at.lowest + at.steps[0] + at.steps[1]);
     }
 }
 
@@ -119,12 +119,11 @@ static size_t count_stops(const struct seams *seams, const struct voxel_quad *qu
 struct seams seams_find(struct job *job, const struct volume *volume,
                         const struct voxel_quad *quads, size_t count) {
     struct seams seams = {quads, count, 0, NEW(job, bool, count)};
-    for (size_t along = 0; along < 3; along++)
-        seams.corners[along] = new_corner_set(job, volume, along);
+    new_corner_sets(job, volume, &seams);
     for (size_t q = 0; q < count; q++) {
         if (q % QUADS_BETWEEN_POLLS == 0)
             job_poll(job);
-        mark_corners(&seams, &quads[q]);
+        mark_corners(seams.corners[quads[q].direction], quads[q]);
     }
     for (size_t q = 0; q < count; q++) {
         if (q % QUADS_BETWEEN_POLLS == 0)

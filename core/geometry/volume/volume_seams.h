@@ -10,10 +10,11 @@ struct seams {
     size_t quad_count, stop_count;
     bool *has_stops; // for each quad
     // The lattice's points that are corners: for each axis, a bit set in which that runs fastest.
+    // For each direction, these and their strides are in the order of its two sides and its normal.
     struct corner_set {
-        uint8_t *bits;
+        uint64_t *bits;
         size_t strides[3];
-    } corners[3];
+    } corners[DIRECTIONS][3];
 };
 
 // Counts the stops' triangles toward the job's limit.

@@ -10,7 +10,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { SWEEP_MASKS = 6 }; // the scratch's other 16 rows are for `tops`
+enum { SWEEP_MASKS = 6 }; // the scratch's other rows are for `tops`, and one more to read
 
 struct sweep {
     size_t words, y;
@@ -51,20 +51,63 @@ INLINE size_t bit_after(const uint64_t *mask, size_t words, size_t x) {
     return 64 * word + lowest_bit(bits);
 }
 
-// Puts out the rectangles whose last columns are `lasts`, in one word.
-INLINE void finish(struct sweep *s, size_t word, uint64_t lasts) {
-    uint64_t done = 0;
-    s->lasts[word] &= ~lasts;
-    for (; lasts; lasts &= lasts - 1) {
-        size_t last = 64 * word + lowest_bit(lasts), x = bit_before(s->firsts, s->words, last);
-        *s->out++ =
-            (struct rectangle){{(uint16_t)x, s->tops[x]}, {(uint16_t)(last + 1), (uint16_t)s->y}};
-        if (s->words == 1 || x / 64 == word)
-            done |= 1ull << x % 64;
-        else
-            s->firsts[x / 64] &= ~(1ull << x % 64);
+INLINE size_t lowest_or_64(uint64_t bits) {
+#ifdef __BMI2__
+    return _tzcnt_u64(bits);
+#else
+    return bits ? lowest_bit(bits) : 64;
+#endif
+}
+
+// The first bits of the fields whose last bits are `chosen`. No field starts before this word.
+INLINE uint64_t firsts_of(uint64_t chosen, uint64_t firsts, uint64_t lasts) {
+#ifdef __BMI2__
+    return _pdep_u64(_pext_u64(chosen, lasts), firsts);
+#else
+    (void)lasts;
+    uint64_t found = 0;
+    for (; chosen; chosen &= chosen - 1)
+        found |= 1ULL << bit_before(&firsts, 1, lowest_bit(chosen));
+    return found;
+#endif
+}
+
+// Rectangles that end in row y, within the word from column `left` on. Their tops are bytes unless
+// `tall`. Most rows end few, and writing some to spare is quicker than guessing how many.
+INLINE struct rectangle *put_out(struct rectangle *out, uint64_t firsts, uint64_t lasts,
+                                 size_t left, size_t y, const void *tops, bool tall) {
+    struct rectangle *end = out + bit_count(firsts);
+    const uint32_t past = (uint32_t)((y << 16) + left + 1); // with a last bit, all of `high`
+    do {
+#pragma GCC unroll 2
+        for (size_t i = 0; i < SPARE_RECTANGLES; i++, firsts &= firsts - 1, lasts &= lasts - 1) {
+            size_t x = left + lowest_or_64(firsts);
+            uint32_t top = tall ? ((const uint16_t *)tops)[x] : ((const uint8_t *)tops)[x];
+            uint32_t low = (uint32_t)x | top << 16, high = past + (uint32_t)lowest_or_64(lasts);
+            memcpy(out->low, &low, sizeof low);
+            memcpy(out++->high, &high, sizeof high);
+        }
+    } while (firsts);
+    return end;
+}
+
+// Puts out the rectangles whose last columns are `chosen`, in one word.
+INLINE void finish(struct sweep *s, size_t word, uint64_t chosen) {
+    if (!chosen)
+        return;
+    uint64_t firsts = s->firsts[word], lasts = s->lasts[word];
+    uint64_t from_earlier_word = lasts & (firsts - 1) & ~firsts;
+    s->lasts[word] = lasts & ~chosen;
+    if (s->words > 1 && chosen & from_earlier_word) {
+        size_t x = bit_before(s->firsts, s->words, 64 * word - 1);
+        size_t past = 64 * word + lowest_bit(chosen) + 1;
+        *s->out++ = (struct rectangle){{(uint16_t)x, s->tops[x]}, {(uint16_t)past, (uint16_t)s->y}};
+        s->firsts[x / 64] &= ~(1ULL << x % 64);
     }
-    s->firsts[word] &= ~done;
+    chosen &= ~from_earlier_word;
+    uint64_t ended = firsts_of(chosen, firsts, lasts & ~from_earlier_word);
+    s->firsts[word] = firsts & ~ended;
+    s->out = put_out(s->out, ended, chosen, 64 * word, s->y, s->tops, true);
 }
 
 INLINE void finish_blocked(struct sweep *s, const uint64_t *cells, const uint64_t *like_above) {
@@ -116,15 +159,38 @@ INLINE void clear_runs_with_several_gaps(struct sweep *s) {
     }
 }
 
-INLINE void start_in_gaps(struct sweep *s) {
+// Returns whether any rectangle is growing now.
+INLINE bool start_in_gaps(struct sweep *s) {
+    uint64_t any = 0;
     for (size_t i = 0; i < s->words; i++) {
         uint64_t inner = s->bare[i] & ~s->gaps[i];
         uint64_t inner_after = i + 1 < s->words ? (s->bare[i + 1] & ~s->gaps[i + 1]) << 63 : 0;
-        s->firsts[i] |= s->gaps[i];
+        any |= s->firsts[i] |= s->gaps[i];
         s->lasts[i] |= s->bare[i] & ~(inner >> 1 | inner_after);
+#ifdef __AVX512BW__
+        for (size_t x = 0; x < 64; x += 32) {
+            uint16_t *tops = s->tops + 64 * i + x;
+            _mm512_storeu_si512(tops,
+                                _mm512_mask_set1_epi16(_mm512_loadu_si512(tops),
+                                                       (uint32_t)(s->gaps[i] >> x), (short)s->y));
+        }
+#else
         for (uint64_t gaps = s->gaps[i]; gaps; gaps &= gaps - 1)
             s->tops[64 * i + lowest_bit(gaps)] = (uint16_t)s->y;
+#endif
     }
+    return any;
+}
+
+// The first from `y` on that has cells, or else the height.
+INLINE size_t next_filled_row(const struct rectangle_masks *masks, size_t words, size_t y) {
+    const uint64_t *cells = masks->cells;
+    size_t at = y * words, end = masks->height * words;
+    while (at + 4 <= end && !(cells[at] | cells[at + 1] | cells[at + 2] | cells[at + 3]))
+        at += 4;
+    while (at < end && !cells[at])
+        at++;
+    return at / words;
 }
 
 INLINE size_t merge_words(const struct rectangle_masks *masks, size_t words, uint64_t *state,
@@ -139,17 +205,14 @@ INLINE size_t merge_words(const struct rectangle_masks *masks, size_t words, uin
                       .tops = (uint16_t *)(scratch + SWEEP_MASKS * words),
                       .out = out};
     memset(state, 0, 2 * words * sizeof *state);
-    for (; s.y < masks->height; s.y++) {
+    for (bool growing = false; s.y < masks->height; s.y++) {
+        if (!growing && (s.y = next_filled_row(masks, words, s.y)) == masks->height)
+            break;
         const uint64_t *cells = masks->cells + s.y * words;
-        uint64_t busy = 0;
-        for (size_t i = 0; i < words; i++)
-            busy |= cells[i] | s.lasts[i];
-        if (!busy)
-            continue;
         finish_blocked(&s, cells, masks->like_above + s.y * masks->like_stride);
         find_runs_and_gaps(&s, cells, masks->like_left + s.y * masks->like_stride);
         clear_runs_with_several_gaps(&s);
-        start_in_gaps(&s);
+        growing = start_in_gaps(&s);
     }
     for (size_t i = 0; i < words; i++)
         finish(&s, i, s.lasts[i]);
@@ -157,29 +220,6 @@ INLINE size_t merge_words(const struct rectangle_masks *masks, size_t words, uin
 }
 
 #ifdef __BMI2__
-// Most rows end few rectangles. Writing some to spare is quicker than guessing how many.
-INLINE struct rectangle *put_out(struct rectangle *out, uint64_t firsts, uint64_t lasts,
-                                 const uint8_t *tops, uint64_t y) {
-    struct rectangle *end = out + __builtin_popcountll(firsts);
-    const uint32_t past = (uint32_t)(y << 16) + 1; // with a last column, both numbers of `high`
-    do {
-#pragma GCC unroll 2
-        for (size_t i = 0; i < SPARE_RECTANGLES; i++, firsts &= firsts - 1, lasts &= lasts - 1) {
-            uint64_t x = _tzcnt_u64(firsts);
-            uint32_t low = (uint32_t)x | (uint32_t)tops[x] << 16,
-                     high = past + (uint32_t)_tzcnt_u64(lasts);
-            memcpy(out->low, &low, sizeof low);
-            memcpy(out++->high, &high, sizeof high);
-        }
-    } while (firsts);
-    return end;
-}
-
-// The first bits of the fields whose last bits are `chosen`.
-INLINE uint64_t firsts_of(uint64_t chosen, uint64_t firsts, uint64_t lasts) {
-    return _pdep_u64(_pext_u64(chosen, lasts), firsts);
-}
-
 // A bit for each of up to 64 rows from `first` that has cells, or follows one that has.
 INLINE uint64_t busy_rows(const uint64_t *cells, size_t first, size_t height) {
     size_t count = height - first < 64 ? height - first : 64;
@@ -222,7 +262,7 @@ INLINE size_t merge_one_word(const struct rectangle_masks masks, struct rectangl
             uint64_t open = cells & masks.like_above[y * masks.like_stride];
             uint64_t kept_lasts = ((open & ~lasts) + firsts) & open & lasts;
             uint64_t kept_firsts = firsts_of(kept_lasts, firsts, lasts);
-            out = put_out(out, firsts ^ kept_firsts, lasts ^ kept_lasts, tops, y);
+            out = put_out(out, firsts ^ kept_firsts, lasts ^ kept_lasts, 0, y, tops, false);
             firsts = kept_firsts, lasts = kept_lasts;
 
             uint64_t joined = cells & masks.like_left[y * masks.like_stride] & cells << 1;
@@ -235,7 +275,7 @@ INLINE size_t merge_one_word(const struct rectangle_masks masks, struct rectangl
                     (((cells & ~run_lasts) + (later_gaps & ~run_lasts)) | later_gaps) & run_lasts;
                 uint64_t starts = firsts_of(ends, run_firsts, run_lasts),
                          runs = (ends - starts) | ends;
-                out = put_out(out, firsts & runs, lasts & runs, tops, y);
+                out = put_out(out, firsts & runs, lasts & runs, 0, y, tops, false);
                 firsts &= ~runs, lasts &= ~runs, bare |= runs;
                 gaps = (gaps & ~runs) | starts;
             }
@@ -243,7 +283,7 @@ INLINE size_t merge_one_word(const struct rectangle_masks masks, struct rectangl
             lasts |= bare & ~((bare & ~gaps) >> 1);
             start_at(tops, gaps, y);
         }
-    return (size_t)(put_out(out, firsts, lasts, tops, masks.height) - start);
+    return (size_t)(put_out(out, firsts, lasts, 0, masks.height, tops, false) - start);
 }
 #endif
 
@@ -258,16 +298,22 @@ static size_t merge(struct rectangle *out, const struct rectangle_masks *masks, 
                                : merge_words(masks, masks->words, scratch, scratch, out);
 }
 
-static size_t count_runs(const struct rectangle_masks *masks) {
-    size_t count = 0;
+static size_t most_rectangles(const struct rectangle_masks *masks) {
+    enum { FEW = 1 << 16 };
+    size_t cell_count = 0, run_count = 0;
+    if (64 * masks->words * masks->height <= FEW)
+        return 64 * masks->words * masks->height;
+    for (size_t at = 0; at < masks->words * masks->height; at++)
+        cell_count += bit_count(masks->cells[at]);
+    if (cell_count <= FEW)
+        return cell_count;
     for (size_t y = 0; y < masks->height; y++)
         for (size_t i = 0; i < masks->words; i++) {
             uint64_t cells = masks->cells[y * masks->words + i];
-            if (cells)
-                count +=
-                    bit_count(cells & ~(cells << 1 & masks->like_left[y * masks->like_stride + i]));
+            uint64_t joined = cells << 1 & masks->like_left[y * masks->like_stride + i];
+            run_count += bit_count(cells & ~joined);
         }
-    return count;
+    return run_count;
 }
 
-KERNEL_TABLE(rectangles_kernels) = {count_runs, merge};
+KERNEL_TABLE(rectangles_kernels) = {most_rectangles, merge};
