@@ -105,6 +105,20 @@ static void check(struct job *job, void *params) {
         job_refuse(job, "uv_length", "give at least 1e-6, or 0 for the profile's perimeter");
 }
 
+// About how many rings are added so that the roll between two is small.
+static double usual_roll_rings(const struct sweep *sweep) {
+    const struct spline *spline = &sweep->spline;
+    if (spline->steps)
+        return 0;
+    // Meeting its start takes up to half a turn, and so may levelling out after steep corners.
+    double turns =
+        fabsf(sweep->twist) / 360.0 + 0.5 * (spline->closed + (sweep->frame == UP_FRAME));
+    const float *rolls = spline->rolls.data;
+    for (size_t i = 1; i < spline->rolls.count; i++)
+        turns += fabsf(rolls[i] - rolls[i - 1]) / 360.0;
+    return turns * sweep->segments[1];
+}
+
 // How the path curves and where the profile crosses itself decide the real count.
 static void estimate(const void *params, struct cost *cost) {
     const struct sweep *sweep = params;
@@ -113,7 +127,9 @@ static void estimate(const void *params, struct cost *cost) {
     cost->vertices = 2 * most * (2.0 * MOST_STATIONS + 1);
     cost->triangles = 2 * most * (MOST_STATIONS + 2.0);
     cost->counted_later = true;
-    cost->work = (2 * points + 12) * spline_usual_stations(&sweep->spline, 3, sweep->segments[1]);
+    double rings =
+        spline_usual_stations(&sweep->spline, 3, sweep->segments[1]) + usual_roll_rings(sweep);
+    cost->work = (2 * points + 12) * fmin(rings, MOST_STATIONS);
     if (!sweep->open_profile && (sweep->caps || sweep->spline.closed))
         cost->promises = PROMISE_CLOSED;
 }
