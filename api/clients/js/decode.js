@@ -5,7 +5,7 @@ const TARGETS = ['gltf', 'three', 'unity', 'godot', 'babylon', 'unreal'];
 const ATTRIBUTES = /** @type {const} */ ([ // name, bit, components
   ['positions', 1, 3], ['normals', 2, 3], ['tangents', 8, 4], ['colors', 16, 4], ['uvs', 4, 2], ['ids', 32, 1],
 ]);
-const SPAN = 4096, BLOCK = 64, PLANES = 4;
+const SPAN = 4096, BLOCK = 64, PLANES = 4, MOST_DEFLATE_RATIO = 1032;
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /**
@@ -173,16 +173,28 @@ function readMesh(reader, packed) {
   return Object.assign({ name, origin, lod, error, bounds, indices, submeshes, outlines, pieces }, vertices);
 }
 
-/** @type {(bytes: Uint8Array<ArrayBuffer>) => Uint8Array | Promise<Uint8Array>} */
-const gunzipByStream = (bytes) =>
-  new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer().then((it) => new Uint8Array(it));
+/** A gzip member ends with its inflated size. A damaged one cannot claim more than deflate could give. @param {Uint8Array} bytes */
+export function inflatedSize({ buffer, byteOffset, length }) {
+  return Math.min(new DataView(buffer, byteOffset, length).getUint32(length - 4, true), MOST_DEFLATE_RATIO * length);
+}
+
+/** Straight into one array: a Blob and a Response around the stream would cost a millisecond in a browser.
+ * @param {Uint8Array<ArrayBuffer>} bytes */
+async function gunzipByStream(bytes) {
+  const { readable, writable } = new DecompressionStream('gzip'), reader = readable.getReader(), writer = writable.getWriter();
+  const body = new Uint8Array(inflatedSize(bytes));
+  writer.write(bytes).then(() => writer.close()).catch(() => {}); // the reader gets the same error
+  for (let filled = 0, chunk; (chunk = (await reader.read()).value); filled += chunk.length) body.set(chunk, filled);
+  return body;
+}
 
 /**
  * Decodes a file to the shape of the `json` format, with typed arrays. With compression `none` they are views of `file`.
  * Where a mesh has a `stride` (bytes), each attribute is a view of `interleaved` from its first value on.
  * Quantized normals and tangents come as stored, a little off unit length.
  * @param {ArrayBuffer | Uint8Array} file
- * @param {typeof gunzipByStream} gunzip In Node, `zlib.gunzipSync` is faster than the default.
+ * @param {(bytes: Uint8Array<ArrayBuffer>) => Uint8Array | Promise<Uint8Array>} gunzip
+ *   In Node, `zlib.gunzipSync` is faster than the default.
  */
 export async function decode(file, gunzip = gunzipByStream) {
   const header = new Reader(file instanceof Uint8Array ? file : new Uint8Array(file));
