@@ -65,7 +65,7 @@ static void mark_mixed_squares(struct builder *b) {
 
 // A wall along the chunk's border ends where the cells beyond it change. This is the side that runs
 // along `axis`, at the low end of the other one or the `far` end.
-static void mark_border(struct builder *b, size_t axis, bool far, bool every_point) {
+static void mark_wall_ends(struct builder *b, size_t axis, bool far) {
     const struct window *window = b->window;
     const size_t sides[2] = {b->width, b->height}, line = far ? sides[!axis] : 0;
     const ptrdiff_t steps[2] = {1, window->stride}, along = steps[axis];
@@ -77,10 +77,17 @@ static void mark_border(struct builder *b, size_t axis, bool far, bool every_poi
     for (size_t i = 1; i < sides[axis]; i++) {
         inside += along, outside += along;
         bool dug = *outside == DUG;
-        if (every_point || (dug != was_dug && *inside != DUG))
+        if (dug != was_dug && *inside != DUG)
             mark(b, axis ? line : i, axis ? i : line);
         was_dug = dug;
     }
+}
+
+static void mark_whole_border(struct builder *b) {
+    for (size_t x = 1; x < b->width; x++)
+        mark(b, x, 0), mark(b, x, b->height);
+    for (size_t y = 1; y < b->height; y++)
+        mark(b, 0, y), mark(b, b->width, y);
 }
 
 // Leaves room for `spare` more points.
@@ -209,8 +216,10 @@ struct map_faces map_faces(struct job *job, const struct window *window,
     b.marks = NEW_ZEROED(job, uint64_t, (b.height + 1) * b.words);
     for (const struct rectangle *r = rectangles.items; r < rectangles.items + rectangles.count; r++)
         mark_corners(&b, *r);
-    for (size_t side = 0; side < 4 && (style->stitch || !window->map->smooth); side++)
-        mark_border(&b, side % 2, side / 2, style->stitch);
+    if (style->stitch)
+        mark_whole_border(&b);
+    for (size_t side = 0; !window->map->smooth && side < 4; side++)
+        mark_wall_ends(&b, side % 2, side / 2);
     if (mixed)
         mark_mixed_squares(&b);
     size_t crossings = smaller(4 * mixed, 2 * mixed + b.width + b.height);

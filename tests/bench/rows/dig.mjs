@@ -6,14 +6,16 @@ import { startDaemon } from '../../support/daemon.mjs';
 import { roughHeights } from '../../support/samples.mjs';
 import { fetchFile } from '../../support/service.mjs';
 import { connectClient } from '../client.mjs';
+import { isCaveWall } from '../inputs.mjs';
+import { seedFor } from '../random.mjs';
 import { medianRun, timeCore } from '../timing.mjs';
 
-const SIDE = 1024, CHUNK = 64, NOISE = roughHeights(1, SIDE * SIDE);
+const SIDE = 1024, CHUNK = 64, NOISE = roughHeights(seedFor('dig noise'), SIDE * SIDE);
 
 // Terrain and caves repeat, so that a larger map has the same detail.
 const MAPS = {
   terrain: (x, y) => (y % SIDE) < 550 + 90 * Math.sin(x / 81.5) + 25 * Math.sin(x / 13),
-  caves: (x, y) => Math.sin(x / 9 + 2 * Math.sin(y / 23)) + Math.sin(y / 11 + 2 * Math.sin(x / 17)) < 0.6,
+  caves: isCaveWall,
   noise: (x, y) => NOISE[x + SIDE * y] > 0,
   checkerboard: (x, y) => (x + y) % 2,
 };
