@@ -99,38 +99,51 @@ static inline uint32_t sample_cost(const struct channel *channel, size_t sample,
     return channel->kernels->block_cost(p.values, p.a, p.b, p.ab);
 }
 
+struct choice {
+    size_t sample;
+    struct lags lags;
+    uint32_t cost;
+};
+
+static void try_lags(const struct channel *channel, struct choice *best,
+                     const struct lags *candidates, size_t count) {
+    for (size_t i = 0; best->cost && i < count; i++) {
+        if (!candidates[i].a && candidates[i].b) // there is no period
+            continue;
+        uint32_t cost = sample_cost(channel, best->sample, candidates[i]);
+        if (cost < best->cost)
+            *best = (struct choice){best->sample, candidates[i], cost};
+    }
+}
+
+static void try_vertex_lags(struct channel *channel, struct choice *best, size_t start,
+                            uint32_t row) {
+    uint32_t period = find_period(channel, start);
+    channel->period = period = period ? period : channel->period;
+    uint32_t half = (uint32_t)channel->count / 2; // back faces
+    const struct lags candidates[] = {
+        {period, 0}, {half, 0}, {1, 0}, {period, 1}, {half, 1}, {1, row}, {1, row - (row > 0)},
+        {1, 1},      {4, 0},    {4, 4}, {2, 0},      {2, 2},    {0, 0}};
+    try_lags(channel, best, candidates, COUNT_OF(candidates));
+}
+
+// `hint` is NULL for indices.
 static struct lags choose_lags(struct channel *channel, size_t start, size_t count,
                                struct lags previous, const uint32_t *hint) {
+    static const struct lags FOR_INDICES[] = {{6, 6}, {3, 3}, {12, 12}, {18, 18},
+                                              {6, 0}, {3, 0}, {1, 0}};
     if (channel->count <= (hint ? FEW_VERTICES : FEW_INDICES))
         return (struct lags){hint ? 0 : 6, 0};
     if (start && count < CODEC_BLOCK)
         return previous;
     // Late in the first span, where a lattice has a row to look back on.
     size_t sample = start + (larger(count, CODEC_BLOCK) - CODEC_BLOCK) / (start ? 2 : 1);
-    struct lags best = previous;
-    uint32_t least = sample_cost(channel, sample, best);
-    if (!least)
-        return best;
-
-    uint32_t period = hint ? find_period(channel, start + count / 4) : 0;
-    channel->period = period = period ? period : channel->period;
-    uint32_t row = hint ? *hint : 0, half = (uint32_t)channel->count / 2; // back faces
-    const struct lags for_vertices[] = {
-        {period, 0}, {half, 0}, {1, 0}, {period, 1}, {half, 1}, {1, row}, {1, row - (row > 0)},
-        {1, 1},      {4, 0},    {4, 4}, {2, 0},      {2, 2},    {0, 0}};
-    const struct lags for_indices[] = {{6, 6}, {3, 3}, {12, 12}, {18, 18}, {6, 0}, {3, 0}, {1, 0}};
-    const struct lags *candidates = hint ? for_vertices : for_indices;
-    for (size_t i = 0; least && i < (hint ? COUNT_OF(for_vertices) : COUNT_OF(for_indices)); i++) {
-        struct lags lags = candidates[i];
-        if (!lags.a && lags.b)
-            continue;
-        uint32_t cost = sample_cost(channel, sample, lags);
-        if (cost < least) {
-            least = cost;
-            best = lags;
-        }
-    }
-    return least > NOISE_COST * CODEC_BLOCK ? (struct lags){0, 0} : best;
+    struct choice best = {sample, previous, sample_cost(channel, sample, previous)};
+    if (!hint)
+        try_lags(channel, &best, FOR_INDICES, COUNT_OF(FOR_INDICES));
+    else if (best.cost)
+        try_vertex_lags(channel, &best, start + count / 4, *hint);
+    return best.cost > NOISE_COST * CODEC_BLOCK ? (struct lags){0, 0} : best.lags;
 }
 
 // Moves the planes up to follow one another.
@@ -167,8 +180,8 @@ void write_channel(struct writer *writer, const uint32_t *values, size_t count,
         lags = choose_lags(&channel, start, length, lags, hints ? &hints[span] : NULL);
         memcpy(out + sizeof sizes + span * sizeof lags, &lags, sizeof lags);
         const struct prediction prediction = predict(&channel, start, length, lags);
-        channel.kernels->pack_residuals(&prediction, length,
-                                        out + masks_at + start / CODEC_BLOCK, planes);
+        channel.kernels->pack_residuals(&prediction, length, out + masks_at + start / CODEC_BLOCK,
+                                        planes);
     }
     for (size_t p = 0; p < 4; p++)
         sizes[p] = (uint32_t)(planes[p] - starts[p]);

@@ -2,6 +2,7 @@
 #include "core/formats/gzip.h"
 
 #include "core/base/writer.h"
+#include "core/kernels/deflate.h"
 
 #include <isa-l/crc.h>
 #include <zlib.h>
@@ -45,6 +46,7 @@ static void code_segment(struct job *job, void *file, size_t index) {
     const uint8_t *data = segment_data(job, segment);
     segment->crc = crc32_gzip_refl(0, data, size);
     size_t coded_size = deflate_bytes(job, out, data, size, gzip->content);
+    kernels_at(0)->deflate->clean_up_after_isal(); // it too takes the best that the CPU has
     arena_rewind(job->arena, scratch);
     arena_shrink(job->arena, out, coded_size);
     segment->coded = (meshd_piece){out, coded_size};
@@ -91,18 +93,17 @@ const meshd_bytes *gzip_bytes(struct job *job, const meshd_bytes *bytes, enum co
 
     struct writer out = {job};
     write_copy(&out, HEADER, sizeof HEADER);
-    uint32_t crc = 0;
+    uLong crc = 0;
     for (size_t i = 0; i < gzip.segments.count; i++) {
         const struct segment *segment = &gzip.segments.at[i];
         if (segment->coded.size)
             write_reference(&out, segment->coded.data, segment->coded.size);
         else
             write_stored(&out, segment);
-        crc =
-            crc ? (uint32_t)crc32_combine(crc, segment->crc, (z_off_t)segment->size) : segment->crc;
+        crc = i ? crc32_combine(crc, segment->crc, (z_off_t)segment->size) : segment->crc;
     }
     write_copy(&out, EMPTY_LAST_BLOCK, sizeof EMPTY_LAST_BLOCK);
-    write_u32(&out, crc);
+    write_u32(&out, (uint32_t)crc);
     write_u32(&out, (uint32_t)bytes->size);
     return writer_finish(&out);
 }

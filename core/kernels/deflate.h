@@ -34,8 +34,11 @@ static inline void flush_bits(struct bit_writer *bits) {
     bits->count &= 7;
 }
 
-// They are scalar, but here for the one-step variable shifts of the later instruction sets.
 struct deflate_kernels {
+    // ISA-L returns with the upper halves of the vector registers in use, which slows the thread's
+    // SSE code, even that of its next job, to as little as a third.
+    void (*clean_up_after_isal)(void);
+    // These are scalar, but here for the one-step variable shifts of the later instruction sets.
     void (*count_literals)(struct symbols *counts, const uint8_t *data, size_t size);
     void (*put_literals)(struct bit_writer *bits, const struct symbols *codes, const uint8_t *data,
                          size_t size);

@@ -18,6 +18,7 @@ const struct kernels *kernels_at(size_t index) {
     const struct kernels *sets[3];
     size_t count = 0;
 #ifdef __x86_64__
+    // Every CPU with BMI2 also has BMI1 and LZCNT, which these sets use too.
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
         if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
             __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))

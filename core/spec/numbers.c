@@ -146,14 +146,6 @@ static _Noreturn void refuse_number(struct job *job, const struct param *row, do
                is_whole(row->kind) ? "whole " : "", row->min, row->max, value);
 }
 
-static inline double load_number(enum param_kind kind, const void *data, size_t index) {
-    return kind == PARAM_BYTE    ? ((const uint8_t *)data)[index]
-           : kind == PARAM_UINT  ? (double)((const uint32_t *)data)[index]
-           : kind == PARAM_INT   ? (double)((const int32_t *)data)[index]
-           : kind == PARAM_FLOAT ? (double)((const float *)data)[index]
-                                 : ((const double *)data)[index];
-}
-
 // Stores -0 as 0, so that the two share a key.
 static inline void store_number(enum param_kind kind, void *out, size_t index, double value) {
     if (kind == PARAM_BYTE)

@@ -11,22 +11,12 @@ static bool is_float(const struct param *row) {
     return row->kind == PARAM_FLOAT || row->kind == PARAM_COLOR;
 }
 
-static double number_at(const struct param *row, const void *value, size_t i) {
-    if (is_float(row))
-        return ((const float *)value)[i];
-    if (row->kind == PARAM_DOUBLE)
-        return ((const double *)value)[i];
-    if (row->kind == PARAM_INT)
-        return ((const int32_t *)value)[i];
-    bool narrow = row->kind == PARAM_BOOL || row->kind == PARAM_BYTE;
-    return narrow ? ((const uint8_t *)value)[i] : ((const uint32_t *)value)[i];
-}
-
 static bool is_default(const struct param *row, const void *value) {
     if (row->kind == PARAM_LIST)
         return !((const struct array *)value)->count;
     for (size_t i = 0; i < number_count(row); i++)
-        if (number_at(row, value, i) != (is_float(row) ? (float)row->initial[i] : row->initial[i]))
+        if (load_number(row->kind, value, i) !=
+            (is_float(row) ? (float)row->initial[i] : row->initial[i]))
             return false;
     return true;
 }
@@ -34,7 +24,7 @@ static bool is_default(const struct param *row, const void *value) {
 static void write_numbers(struct writer *out, const struct param *row, const void *value) {
     for (size_t i = 0; i < number_count(row); i++) {
         write_separator(out, i);
-        write_json(out, is_float(row) ? "%f" : "%g", number_at(row, value, i));
+        write_json(out, is_float(row) ? "%f" : "%g", load_number(row->kind, value, i));
     }
 }
 

@@ -139,4 +139,17 @@ static inline size_t number_size(enum param_kind kind) {
     return kind == PARAM_BYTE ? 1 : kind == PARAM_DOUBLE ? 8 : 4;
 }
 
+// Reads a member of any kind from PARAM_BOOL to PARAM_WORDS.
+static inline double load_number(enum param_kind kind, const void *data, size_t index) {
+    if (kind == PARAM_FLOAT || kind == PARAM_COLOR)
+        return ((const float *)data)[index];
+    if (kind == PARAM_DOUBLE)
+        return ((const double *)data)[index];
+    if (kind == PARAM_INT)
+        return ((const int32_t *)data)[index];
+    if (kind == PARAM_BOOL || kind == PARAM_BYTE)
+        return ((const uint8_t *)data)[index];
+    return ((const uint32_t *)data)[index];
+}
+
 #endif

@@ -4,6 +4,12 @@
 
 enum { HASH_BITS = 13, WINDOW_WORDS = 8192 };
 
+static void clean_up_after_isal(void) {
+#ifdef __AVX__
+    __builtin_ia32_vzeroupper();
+#endif
+}
+
 static void count_literals(struct symbols *counts, const uint8_t *data, size_t size) {
     uint32_t parts[4][256] = {0}; // four, so that a run of one byte does not wait on itself
     size_t i = 0;
@@ -108,6 +114,7 @@ static void put_words(struct bit_writer *writer, const struct symbols *codes, co
 }
 
 KERNEL_TABLE(deflate_kernels) = {
+    .clean_up_after_isal = clean_up_after_isal,
     .count_literals = count_literals,
     .put_literals = put_literals,
     .count_words = count_words,
