@@ -13,6 +13,8 @@ WARNINGS = -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wstrict-prototypes -Wmissing
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Geometry is bit-identical everywhere only while no multiply and add are fused.
 LANGUAGE = -std=gnu17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -fno-trapping-math
+# gcc 12.2 can base a loop's address on null, and then ignores the stores after it as unreachable.
+LANGUAGE += -fno-delete-null-pointer-checks
 SANITIZER = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(CC) -I. $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZER) $(LDFLAGS)

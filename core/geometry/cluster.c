@@ -3,7 +3,6 @@
 // Leaders are over a tolerance apart, so the smallest cells hold few. The result is the same.
 #include "core/geometry/cluster.h"
 
-#include "core/base/turns.h"
 #include "core/mesh/equal.h"
 
 #include <string.h>
@@ -19,6 +18,7 @@ struct grid {
     double per_length, margin, square_tolerance;
     uint32_t *slots, mask; // the latest leader of each
     uint32_t *earlier;     // for each leader, the one before it in its slot
+    uint64_t seed;
     size_t comparisons;
 };
 
@@ -27,33 +27,32 @@ struct reach {
     uint32_t slots[8], count;
 };
 
-static uint32_t slot_of(const struct grid *grid, const double cell[3]) {
-    uint64_t hash = (uintptr_t)grid, bits[3];
-    memcpy(bits, cell, sizeof bits);
-    for (size_t axis = 0; axis < 3; axis++)
-        hash = hash_step(hash, bits[axis]);
-    return (uint32_t)hash & grid->mask;
+static inline uint32_t slot_of(const struct grid *grid, uint64_t x, uint64_t y, uint64_t z) {
+    return (uint32_t)hash_step(hash_step(hash_step(grid->seed, x), y), z) & grid->mask;
 }
 
-static void find_reach(const struct grid *grid, size_t vertex, struct reach *reach) {
-    double cell[3], off_center[3];
+static inline void find_reach(const struct grid *grid, size_t vertex, struct reach *reach) {
+    uint64_t cell[3], toward[3];
     unsigned near_walls = 0;
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
+        // The low bits of this sum count whole cells. Where a place is too large for that, only
+        // equal floats are within a tolerance, and they give equal bits.
         double place = grid->positions[3 * vertex + axis] * grid->per_length;
-        cell[axis] = fabs(place) < 0x1p50 ? nearest_whole(place) : place;
-        off_center[axis] = place - cell[axis];
-        near_walls |= (unsigned)(fabs(off_center[axis]) > grid->margin) << axis;
+        double shifted = place + 0x1.8p52, off_center = place - (shifted - 0x1.8p52);
+        uint64_t bits;
+        memcpy(&bits, &shifted, sizeof bits);
+        cell[axis] = bits;
+        toward[axis] = bits + 1 - 2 * (uint64_t)(off_center < 0);
+        near_walls |= (unsigned)(fabs(off_center) > grid->margin) << axis;
     }
-    reach->slots[0] = slot_of(grid, cell);
+    reach->slots[0] = slot_of(grid, cell[0], cell[1], cell[2]);
     reach->count = 1;
     __builtin_prefetch(&grid->slots[reach->slots[0]]);
-    for (unsigned crossed = near_walls; crossed; crossed = (crossed - 1) & near_walls) {
-        double other[3];
-        for (size_t axis = 0; axis < 3; axis++)
-            other[axis] = cell[axis] + copysign(crossed >> axis & 1, off_center[axis]);
-        reach->slots[reach->count++] = slot_of(grid, other);
-    }
+    for (unsigned crossed = near_walls; crossed; crossed = (crossed - 1) & near_walls)
+        reach->slots[reach->count++] =
+            slot_of(grid, crossed & 1 ? toward[0] : cell[0], crossed & 2 ? toward[1] : cell[1],
+                    crossed & 4 ? toward[2] : cell[2]);
 }
 
 static uint32_t leader_of(struct grid *grid, uint32_t place, const struct reach *reach) {
@@ -78,6 +77,7 @@ static bool find_leaders(struct job *job, struct grid grid, bool may_give_up, ui
     struct arena_mark scratch = arena_mark(job->arena);
     grid.slots = empty_slots(job, grid.count + grid.count / 2, &grid.mask);
     grid.earlier = NEW(job, uint32_t, grid.count);
+    grid.seed = (uintptr_t)grid.slots;
     size_t first = 0;
     for (; first < grid.count; first += BATCH) {
         if (first % VERTICES_BETWEEN_POLLS == 0)

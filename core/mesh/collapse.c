@@ -37,8 +37,7 @@ static inline vec4 position_at(const struct collapser *c, uint32_t corner) {
 }
 
 // Has the node graded afresh, starting from this corner.
-static inline void disturb(const struct collapser *c, uint32_t corner) {
-    uint32_t node = node_at(c, corner);
+static inline void disturb(const struct collapser *c, uint32_t node, uint32_t corner) {
     c->states[node].corner = corner;
     c->grades[node] = c->grades[node] == HELD ? HELD : STALE;
 }
@@ -51,7 +50,7 @@ static void find_nodes(struct job *job, struct collapser *c) {
     struct arena_mark scratch = arena_mark(job->arena);
     const uint32_t *points = mesh_points(job, mesh);
     if (points)
-        mesh_redirect(mesh, first_equal_vertices(job, mesh, ~0U));
+        mesh_redirect_to_alike(job, mesh, points);
     const struct edges edges = mesh_edges(job, mesh, points);
     pair_corners(job, mesh, &edges);
     memcpy(c->twins, edges.rings, mesh->index_count * sizeof *c->twins);
@@ -67,17 +66,18 @@ static void find_nodes(struct job *job, struct collapser *c) {
     keep_mesh_and(job, scratch, mesh, &c->nodes, mesh->vertex_count * sizeof *c->nodes);
 }
 
-static void add_triangle(const struct collapser *c, uint32_t first, uint32_t submesh_start) {
+static inline void add_triangle(const struct collapser *c, uint32_t first, uint32_t submesh_start) {
+    const uint32_t nodes[] = {node_at(c, first), node_at(c, first + 1), node_at(c, first + 2)};
     vec4 a = position_at(c, first);
     const struct quadric plane =
         plane_quadric(vec4_cross(position_at(c, first + 1) - a, position_at(c, first + 2) - a));
 #pragma GCC unroll 3
-    for (uint32_t corner = first; corner < first + 3; corner++) {
-        uint32_t node = node_at(c, corner), twin = c->twins[corner];
-        add_planes(&c->states[node].quadric, &plane);
-        disturb(c, corner);
+    for (uint32_t k = 0; k < 3; k++) {
+        uint32_t corner = first + k, twin = c->twins[corner];
+        add_planes(&c->states[nodes[k]].quadric, &plane);
+        disturb(c, nodes[k], corner);
         if (twin == corner || twin < submesh_start)
-            c->grades[node] = c->grades[node_at(c, next_corner(corner))] = HELD;
+            c->grades[nodes[k]] = c->grades[nodes[(k + 1) % 3]] = HELD;
     }
 }
 
@@ -259,10 +259,10 @@ static void collapse(struct collapser *c, uint32_t node, const struct star *star
 
     // Every node around it gets a corner that remains.
     for (uint32_t i = after(star, spoke); corners[i] != behind; i = after(star, i))
-        disturb(c, next_corner(corners[i]));
+        disturb(c, point_of(c->nodes, star->ends[i]), next_corner(corners[i]));
     uint32_t last = corners[before(star, before(star, spoke))];
-    disturb(c, previous_corner(last));
-    disturb(c, last);
+    disturb(c, node_at(c, previous_corner(last)), previous_corner(last));
+    disturb(c, target, last);
     indices[ahead - ahead % 3] = indices[behind - behind % 3] = GONE;
     c->triangle_count -= 2;
 }

@@ -31,6 +31,7 @@ static inline struct quadric plane_quadric(vec4 face) {
 }
 
 static inline void add_planes(struct quadric *sum, const struct quadric *q) {
+#pragma GCC unroll 3
     for (size_t k = 0; k < 3; k++) {
         sum->squares[k] += q->squares[k];
         sum->products[k] += q->products[k];

@@ -96,8 +96,7 @@ static bool look_alike(const meshd_mesh *mesh, size_t a, size_t b) {
     return true;
 }
 
-// Returns false if some point had too many vertices to compare.
-static bool redirect_to_alike(struct job *job, meshd_mesh *mesh, const uint32_t *points) {
+void mesh_redirect_to_alike(struct job *job, meshd_mesh *mesh, const uint32_t *points) {
     struct arena_mark scratch = arena_mark(job->arena);
     uint32_t *firsts = job_copy(job, points, mesh->vertex_count, sizeof *points);
     uint32_t *next_look = NEW_ZEROED(job, uint32_t, mesh->vertex_count); // numbered from 1
@@ -117,22 +116,19 @@ static bool redirect_to_alike(struct job *job, meshd_mesh *mesh, const uint32_t 
     }
     if (joined)
         mesh_redirect(mesh, firsts);
+    if (!complete)
+        mesh_redirect(mesh, first_equal_vertices(job, mesh, ~0U));
     arena_rewind(job->arena, scratch);
-    return complete;
 }
 
 void mesh_join_at_points(struct job *job, meshd_mesh *mesh, const uint32_t *points) {
-    if (points && !redirect_to_alike(job, mesh, points))
-        mesh_join_equal(job, mesh);
-    else
-        mesh_drop_unused(job, mesh);
+    if (points)
+        mesh_redirect_to_alike(job, mesh, points);
+    mesh_drop_unused(job, mesh);
 }
 
 static inline bool same_bits(const float a[3], const float b[3]) {
-    uint64_t words[2][2] = {{0}};
-    memcpy(words[0], a, sizeof(float[3]));
-    memcpy(words[1], b, sizeof(float[3]));
-    return words[0][0] == words[1][0] && words[0][1] == words[1][1];
+    return !memcmp((const char *)a, (const char *)b, sizeof(float[3]));
 }
 
 void mesh_filter_triangles(meshd_mesh *mesh, triangle_test *unwanted, const void *data) {

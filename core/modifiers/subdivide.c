@@ -31,11 +31,14 @@ static void estimate(const void *params, struct cost *cost) {
 // The old vertices keep their numbers, and each edge's new one follows them. Replaces the rings by
 // the new vertex on each corner's edge.
 static const uint32_t *number_middles(const struct edges *edges, const meshd_mesh *old) {
-    uint32_t *middles = edges->rings, next = old->vertex_count;
-    for (uint32_t corner = 0, count = old->index_count; corner < count; corner++) {
-        uint32_t before = (uint32_t)smaller(middles[corner], corner); // itself for an edge's first
-        middles[corner] = either(before == corner, next, middles[before]);
-        next += before == corner;
+    uint32_t *middles = edges->rings, middle = old->vertex_count;
+    for (size_t e = 0; e < edges->count; e++, middle++) {
+        uint32_t first = edges->firsts[e], at = first;
+        do {
+            uint32_t next = middles[at];
+            middles[at] = middle;
+            at = next;
+        } while (at != first);
     }
     return middles;
 }
