@@ -186,7 +186,7 @@ typedef struct meshd_settings {
     size_t threads;      // the most tasks that parallel_for is given at once
     size_t memory_limit; // bytes between two resets; past it calls fail with MESHD_NO_MEMORY
     const char *kernels; // a name from meshd_kernel_set; the fastest by default
-    // Kept between resets; 64 MiB by default. Other threads' tasks keep under half as much again.
+    // Kept between resets; 64 MiB by default. Other threads' tasks keep half as much again.
     size_t warm_memory;
 } meshd_settings;
 
@@ -203,6 +203,8 @@ MESHD_API bool meshd_workspace_limit(meshd_workspace *workspace, size_t memory_l
 MESHD_API size_t meshd_workspace_peak(const meshd_workspace *workspace);
 // Forgets all results and keeps up to `warm_memory` for the next.
 MESHD_API void meshd_workspace_reset(meshd_workspace *workspace);
+// Resets, and gives the warm memory back to the system too.
+MESHD_API void meshd_workspace_cool(meshd_workspace *workspace);
 MESHD_API void meshd_workspace_free(meshd_workspace *workspace);
 
 // Each of these returns NULL and fills `error` on failure. What they return may point into their

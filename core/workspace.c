@@ -8,12 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    WARM_MEMORY = 64 << 20,
-    LEAST_WARM_MEMORY = 64 << 10,
-    LANES_PER_WARM_MEMORY = 16,
-    MOST_LANES = 7
-};
+enum { WARM_MEMORY = 64 << 20, LEAST_WARM_MEMORY = 64 << 10, MOST_LANES = 7 };
 
 struct meshd_workspace {
     meshd_settings settings;
@@ -66,9 +61,9 @@ meshd_workspace *meshd_workspace_new(const meshd_settings *settings, meshd_error
     size_t warm = chosen.warm_memory ? larger(chosen.warm_memory, LEAST_WARM_MEMORY) : WARM_MEMORY;
     if (chosen.parallel_for && chosen.threads)
         workspace->lane_count = smaller(chosen.threads - 1, MOST_LANES);
-    for (size_t i = 0; i < COUNT_OF(workspace->arenas); i++)
+    for (size_t i = 0; i <= workspace->lane_count; i++)
         workspace->arenas[i] =
-            (struct arena){i ? warm / LANES_PER_WARM_MEMORY : warm, &workspace->budget};
+            (struct arena){i ? warm / 2 / workspace->lane_count : warm, &workspace->budget};
     return workspace;
 }
 
@@ -92,11 +87,16 @@ void meshd_workspace_reset(meshd_workspace *workspace) {
         arena_reset(&workspace->arenas[i]);
 }
 
-void meshd_workspace_free(meshd_workspace *workspace) {
-    for (size_t i = 0; workspace && i <= workspace->lane_count; i++)
+void meshd_workspace_cool(meshd_workspace *workspace) {
+    for (size_t i = 0; i <= workspace->lane_count; i++)
         arena_free(&workspace->arenas[i]);
-    if (workspace)
-        coders_free(&workspace->coders);
+}
+
+void meshd_workspace_free(meshd_workspace *workspace) {
+    if (!workspace)
+        return;
+    meshd_workspace_cool(workspace);
+    coders_free(&workspace->coders);
     free(workspace);
 }
 

@@ -3,18 +3,19 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "server/base/resources.h"
 #include "server/cli/values.h"
 
-enum { CPUS_PER_IO_THREAD = 2, NAME_SIZE = 64 };
+enum { CPUS_PER_IO_THREAD = 2, LEAST_MEMORY_PER_CPU = 32 << 20, NAME_SIZE = 64 };
 
 typedef struct option {
     const char *name;
     const value_kind *kind;
     size_t offset;
-    const char
-        *fallback; // NULL for an option that has neither default nor variable; only shown for keys
+    // NULL for an option that has neither default nor variable. For keys it is only shown.
+    const char *fallback;
     unsigned scopes;
     char letter;
     const char *help;
@@ -111,9 +112,11 @@ static const option *find_flag(option_scope scope, const char *flag, size_t size
 }
 
 static void choose_defaults(config *settings) {
-    size_t cpus = cpus_available();
     if (!settings->memory_limit)
         settings->memory_limit = memory_available();
+    // A small container on a large machine has no memory for a thread on each CPU.
+    size_t cpus = cpus_available(), affordable = settings->memory_limit / LEAST_MEMORY_PER_CPU;
+    cpus = MAX(1, MIN(cpus, affordable));
     if (!settings->workers)
         settings->workers = cpus;
     if (!settings->io_threads)

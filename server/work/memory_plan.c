@@ -9,10 +9,10 @@
 enum {
     MEBIBYTE = 1 << 20,
     PROGRAM_BYTES = 10 * MEBIBYTE,
-    THREAD_BYTES = MEBIBYTE / 2,
+    THREAD_BYTES = 2 * MEBIBYTE, // its stack, and what zstd keeps
     MOST_SLACK = 64 * MEBIBYTE,
     MOST_SPARE_PAGES = 256 * MEBIBYTE,
-    MOST_WARM = 64 * MEBIBYTE,
+    MOST_WARM = 256 * MEBIBYTE,
     LARGEST_HEAP_BLOCK = 8 * MEBIBYTE,
 };
 

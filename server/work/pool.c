@@ -14,6 +14,9 @@
 #define MEMORY_PATIENCE SECOND
 // Small tasks count as moving for this long after an ordinary worker has taken one.
 #define SMALL_TASK_TIME (20 * MILLISECOND)
+// A worker that has used more than MOST_IDLE_MEMORY gives it back after this long without work.
+#define COOLING_TIME (2 * SECOND)
+enum { MOST_IDLE_MEMORY = 32 << 20 };
 
 typedef struct worker {
     pool *owner;
@@ -190,20 +193,33 @@ static bool reclaim_memory(worker *runner, shortage lack) {
     return freed;
 }
 
-static void wait_to_recheck(worker *runner) {
-    int64_t until = clock_now() + RECHECK;
-    pthread_cond_clockwait(&runner->woken, &runner->owner->lock, CLOCK_MONOTONIC,
-                           &(struct timespec){until / SECOND, until % SECOND});
+// False if nobody woke it in time.
+static bool sleep_for(worker *runner, int64_t time) {
+    int64_t until = clock_now() + time;
+    return pthread_cond_clockwait(&runner->woken, &runner->owner->lock, CLOCK_MONOTONIC,
+                                  &(struct timespec){until / SECOND, until % SECOND}) == 0;
+}
+
+static void cool_down(worker *runner) {
+    pthread_mutex_unlock(&runner->owner->lock);
+    meshd_workspace_cool(runner->bench.workspace);
+    runner->bench.peak = 0;
+    pthread_mutex_lock(&runner->owner->lock);
 }
 
 static void sleep_until_woken(worker *runner, bool lacks_memory) {
     pool *self = runner->owner;
+    bool is_unused = false;
     list_append(runner->is_express ? &self->idle_express : &self->idle, &runner->idle_link);
     if (lacks_memory)
-        wait_to_recheck(runner);
+        sleep_for(runner, RECHECK);
+    else if (runner->bench.peak > MOST_IDLE_MEMORY)
+        is_unused = !sleep_for(runner, COOLING_TIME);
     else
         pthread_cond_wait(&runner->woken, &self->lock);
     list_remove(&runner->idle_link);
+    if (is_unused)
+        cool_down(runner);
 }
 
 static bool has_work(const pool *self) {
@@ -218,7 +234,7 @@ static void *work_until_stopped(void *argument) {
     pthread_mutex_lock(&self->lock);
     while (!self->stopping || has_work(self)) {
         if (runner->is_express && self->lanes[LANE_SMALL].count && small_tasks_are_moving(self)) {
-            wait_to_recheck(runner);
+            sleep_for(runner, RECHECK);
             continue;
         }
         shortage lack = {0};

@@ -1,5 +1,7 @@
 #include "server/work/workbench.h"
 
+#include <sys/param.h>
+
 #include "server/base/clock.h"
 
 static bool task_is_cancelled(void *user) {
@@ -38,6 +40,7 @@ bool workbench_run(workbench *bench, pool_task *task, int64_t now) {
     bench->overran = false;
     shrink_workspace(bench, 0);
     bool is_typical = task->run(task, bench);
+    bench->peak = MAX(bench->peak, meshd_workspace_peak(bench->workspace));
     meshd_workspace_reset(bench->workspace);
     charge_set(&bench->extra, 0);
     return is_typical;

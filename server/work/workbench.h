@@ -34,6 +34,7 @@ struct workbench {
     int64_t give_up_at;
     charge extra; // the grant, beyond `own`
     size_t set_aside;
+    size_t peak;         // of all tasks since the workspace was cooled
     bool is_short;       // the task got less than it asked for
     atomic_bool overran; // it was cancelled for passing `time_allowed`
 };

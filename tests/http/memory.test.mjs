@@ -99,6 +99,13 @@ test('8 million triangles fit in 2 GiB, and the memory goes back', { skip: isSan
     assert.ok(memoryOf(daemon, 'VmRSS') < memoryOf(daemon, 'VmHWM') / 3);
   }));
 
+test('warm memory and spare pages go back once they are unused', { skip: isSanitized }, () =>
+  withLimit(8192, ['--cache-size', '0'], async (daemon) => {
+    assert.ok((await post(daemon, { ...PLANE, segments: 1200 })).body.length > 70 * MIB);
+    assert.ok(memoryOf(daemon, 'VmRSS') > 140 * MIB);
+    await until(() => memoryOf(daemon, 'VmRSS') < 30 * MIB);
+  }));
+
 test('jobs that do not fit together take turns, and push the cache aside', () =>
   withLimit(128, [], async (daemon) => {
     for (const size of range(40)) await post(daemon, { ...PLANE, size: 1 + size, segments: 130 });
@@ -161,6 +168,9 @@ test('in a crowd each reply ends its connection, and the longest idle give way t
     assert.ok(charged(figures, 'connections') <= figures.memory_budget_bytes / 2 && !crowd.at(-1).closed);
     crowd.forEach((socket) => socket.destroy());
   }));
+
+test('the default threads are no more than the memory has room for', () =>
+  withDaemon(['--memory-limit', '40M'], async (daemon) => assert.equal((await metrics(daemon)).workers, 1)));
 
 test('the default limit follows the cap on the process', { skip: isSanitized }, () =>
   withDaemon(['--workers', '1', '--io-threads', '1'], async (daemon) => {
