@@ -124,9 +124,10 @@ static void read_image(struct job *job, struct plan *plan) {
     struct map *map = &plan->map;
     size_t rows[2] = {0}, count = plan->chunk_count;
     if (count) {
-        rows[0] = (size_t)(window_of_chunk(map, plan->chunks[0].number).known.low[1] + map->apron);
-        rows[1] = (size_t)(window_of_chunk(map, plan->chunks[count - 1].number).known.high[1] +
-                           map->apron);
+        int32_t low = window_of_chunk(map, plan->chunks[0].number).known.low[1];
+        int32_t high = window_of_chunk(map, plan->chunks[count - 1].number).known.high[1];
+        low += map->apron, high += map->apron;
+        rows[0] = (size_t)low, rows[1] = (size_t)high;
     }
     map->cells = cells_of_image(job, &dig->image, dig->solid, &dig->palette, rows);
 }

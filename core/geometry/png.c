@@ -74,6 +74,7 @@ static void read_pixels(struct job *job, struct reading *reading, struct row_for
         else if (next.scanline_idx % 64 == 0)
             job_poll(job);
     }
+    require(job, reading, spng_decode_chunks(reading->decoder)); // checks the last pixels' CRC
     for (size_t y = 0; interlaced && y < height; y++)
         hand_over(job, reading, y, rows + y * format.size, format.channels, widened);
     arena_rewind(job->arena, mark);

@@ -61,9 +61,13 @@ function pngChunk(name, data) {
 const GOOD = Buffer.from(imageOf(randomMap(1, [40, 40], 1), [[0, 0, 0, 0], [9, 9, 9, 255]], 6), 'base64');
 const HUGE = Buffer.concat([GOOD.subarray(0, 8), pngChunk('IHDR', Buffer.from([0, 0, 0x20, 0, 0, 0, 0x20, 0, 8, 0, 0, 0, 0])),
   pngChunk('IDAT', deflateSync(Buffer.alloc(99))), pngChunk('IEND', Buffer.alloc(0))]);
+// Its pixels are stored, so they still inflate with one of them changed.
+const SPOILT = Buffer.concat([GOOD.subarray(0, 33), pngChunk('IDAT', deflateSync(Buffer.alloc(40 * 161), { level: 0 })),
+  pngChunk('IEND', Buffer.alloc(0))]).fill(255, 100, 101);
 const TWO = [{}, {}];
 
 for (const [what, spec, pointer, detail] of [
+  ['a PNG with a changed pixel', { image: SPOILT.toString('base64') }, '/image', /damaged/],
   ['no map', {}, '/size', /give rows, an image, or a size/],
   ['ragged rows', { rows: ['###', '##'] }, '/rows', /row 2 has 2 cells, but the first has 3/],
   ['a blank row in the middle', { rows: '##\n\n##' }, '/rows', /row 2 has 0 cells/],

@@ -106,8 +106,8 @@ static void place_sequence(const struct placing *p, const struct sequence *s) {
     const double *heights = p->fits.heights;
     float *const *values = p->mesh->attributes;
 
-    double along = (double)s->first_point - tiling->zero[1];
-    for (size_t n = 0; n < s->count; n++, along += (double)period) {
+    for (size_t n = 0; n < s->count; n++) {
+        double along = (double)(ptrdiff_t)(s->first_point + n * period) - tiling->zero[1];
         float *position = values[MESHD_POSITION] + 3 * (s->first_vertex + n * step);
         position[0] = x;
         position[1] = (float)(line_y + along * p->rise[1] + (heights ? heights[n] : 0)) + 0.0f;

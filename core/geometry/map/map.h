@@ -108,7 +108,7 @@ struct map_faces {
     struct material_use {
         uint32_t triangles, walls;
     } * uses; // by material
-    size_t material_count;
+    uint8_t highest_material;
 };
 
 struct map_style {

@@ -140,8 +140,10 @@ static void paint_lines(struct job *job, const struct brush *brush, struct windo
 
 void brush_paint(struct job *job, const struct brush *brush, struct window *window) {
     enum cover cover = cover_of(brush, window);
-    if (cover == COVERS_ALL)
+    if (cover == COVERS_ALL) {
+        job_poll(job);
         memset(window->cells, brush->material, window_area(window));
+    }
     if (cover != COVERS_SOME)
         return;
     struct arena_mark mark = arena_mark(job->arena);

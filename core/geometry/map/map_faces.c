@@ -185,9 +185,9 @@ static void make_room(struct builder *b, size_t point_count) {
     faces->walls.items = NEW(b->job, struct link, walls);
     faces->wall_materials = NEW(b->job, uint16_t, walls);
     faces->seams.items = NEW(b->job, struct link, smaller(2 * border, point_count));
-    faces->material_count =
-        1U + b->job->kernels->cells->highest(b->window->cells, window_area(b->window));
-    faces->uses = NEW_ZEROED(b->job, struct material_use, faces->material_count);
+    faces->highest_material =
+        b->job->kernels->cells->highest(b->window->cells, window_area(b->window));
+    faces->uses = NEW_ZEROED(b->job, struct material_use, faces->highest_material + 1U);
     b->ring = NEW(b->job, uint32_t, smaller(border, point_count) + 1);
 }
 

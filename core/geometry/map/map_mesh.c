@@ -12,7 +12,7 @@ struct groups {
 };
 
 static void count_groups(const struct map_faces *faces, bool walls, struct groups *groups) {
-    groups->count = faces->material_count;
+    groups->count = faces->highest_material + 1U;
     groups->starts[0] = 0;
     for (size_t m = 0; m < groups->count; m++)
         groups->starts[m + 1] =
