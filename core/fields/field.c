@@ -12,6 +12,7 @@ struct sampling {
     struct job *job;
     const struct field_region *region;
     double margin, window;
+    value_batch *values; // one for each level of the tree
     float *samples;
     uint8_t *cells, material, least_painted;
 };
@@ -102,9 +103,8 @@ static void sample_tile(const struct sampling *sampling, const struct branch *br
         for (size_t i = 0; i < TILE_SIDE; i++)
             tile.planes[axis][i] = (first + STEPS[i]) * region->cell_size;
     }
-    value_batch *values = NEW(sampling->job, value_batch, smaller(branch->nodes, MOST_FIELD_DEPTH));
-    evaluate(sampling->job, branch, &tile, values);
-    put_part(sampling, part, *values, false);
+    evaluate(sampling->job, branch, &tile, sampling->values);
+    put_part(sampling, part, *sampling->values, false);
 }
 
 static struct span span_of(const struct field_region *region, const struct part *part) {
@@ -117,12 +117,11 @@ static struct span span_of(const struct field_region *region, const struct part 
                          vec3_scale((vec3){half[0], half[1], half[2]}, region->cell_size)};
 }
 
+// `spare` has room for a copy of the branch at each cut.
 static void sample_part(const struct sampling *sampling, const struct branch *branch,
-                        const struct part *part) {
+                        const struct part *part, struct branch *spare) {
     struct job *job = sampling->job;
-    struct arena_mark scratch = arena_mark(job->arena);
-    struct narrowing narrowing = {job, span_of(sampling->region, part), sampling->margin,
-                                  NEW(job, struct branch, branch->nodes)};
+    struct narrowing narrowing = {job, span_of(sampling->region, part), sampling->margin, spare};
     struct branch narrowed = narrow_branch(&narrowing, branch, sampling->window);
     const size_t *size = part->size;
     size_t axis = size[1] >= size[0] ? 1 : 0;
@@ -137,12 +136,11 @@ static void sample_part(const struct sampling *sampling, const struct branch *br
         job_poll(job);
         struct part half = *part;
         half.size[axis] = (size[axis] / 2 + TILE_SIDE - 1) / TILE_SIDE * TILE_SIDE;
-        sample_part(sampling, &narrowed, &half);
+        sample_part(sampling, &narrowed, &half, narrowing.spare);
         half.start[axis] += half.size[axis];
         half.size[axis] = size[axis] - half.size[axis];
-        sample_part(sampling, &narrowed, &half);
+        sample_part(sampling, &narrowed, &half, narrowing.spare);
     }
-    arena_rewind(job->arena, scratch);
 }
 
 // `sampling` has its job, its region and where the results go.
@@ -152,8 +150,17 @@ static void sample_region(struct sampling *sampling, const struct branch *root, 
     // The fraction is for rounding.
     sampling->margin = ((double)reach + 0.01) * region->cell_size;
     sampling->window = branch_change(root, sampling->margin);
-    job_poll(sampling->job);
-    sample_part(sampling, root, &(struct part){.size = {size[0], size[1], size[2]}});
+    size_t cuts = 0;
+    for (size_t axis = 0; axis < 3; axis++)
+        for (size_t side = TILE_SIDE; side < size[axis]; side *= 2)
+            cuts++;
+    struct job *job = sampling->job;
+    job_poll(job);
+    struct arena_mark scratch = arena_mark(job->arena);
+    sampling->values = NEW(job, value_batch, smaller(root->nodes, MOST_FIELD_DEPTH));
+    sample_part(sampling, root, &(struct part){.size = {size[0], size[1], size[2]}},
+                NEW(job, struct branch, (cuts + 1) * root->nodes));
+    arena_rewind(job->arena, scratch);
 }
 
 void field_sample(struct job *job, const struct branch *root, const struct field_region *region,

@@ -5,6 +5,7 @@
 #include "core/kernels/bits.h"
 #include "core/kernels/loops/lanes.h"
 #include "core/kernels/sdf.h"
+#include "core/kernels/vec4.h"
 
 #include <string.h>
 #ifdef __SSE2__
@@ -229,16 +230,6 @@ static uint32_t *triangles(uint32_t *restrict indices, const uint32_t *restrict 
     return indices;
 }
 
-typedef float float_quad __attribute__((vector_size(16), aligned(4), may_alias));
-
-static inline float_quad quad_at(const float *values) {
-    return *(const float_quad *)values;
-}
-
-static inline float_quad rolled(float_quad v) {
-    return __builtin_shufflevector(v, v, 1, 2, 0, 3);
-}
-
 static void facings(uint8_t *restrict out, const float *positions, const float *normals,
                     const uint32_t *indices, size_t count) {
     float faces[4 * BLOCK] = {0}, sums[4 * BLOCK] = {0};
@@ -247,11 +238,11 @@ static void facings(uint8_t *restrict out, const float *positions, const float *
         for (size_t i = 0; i < size; i++, indices += 3) {
             size_t a = 3 * (size_t)indices[0], b = 3 * (size_t)indices[1],
                    c = 3 * (size_t)indices[2];
-            float_quad u = quad_at(positions + b) - quad_at(positions + a);
-            float_quad v = quad_at(positions + c) - quad_at(positions + a);
-            *(float_quad *)(faces + 4 * i) = rolled(u * rolled(v) - rolled(u) * v);
-            *(float_quad *)(sums + 4 * i) =
-                quad_at(normals + a) + quad_at(normals + b) + quad_at(normals + c);
+            vec4 u = *(const vec4 *)(positions + b) - *(const vec4 *)(positions + a);
+            vec4 v = *(const vec4 *)(positions + c) - *(const vec4 *)(positions + a);
+            *(vec4 *)(faces + 4 * i) = vec4_cross(u, v);
+            *(vec4 *)(sums + 4 * i) = *(const vec4 *)(normals + a) + *(const vec4 *)(normals + b) +
+                                      *(const vec4 *)(normals + c);
         }
         uint8_t sides[BLOCK];
         for (size_t i = 0; i < BLOCK; i++)

@@ -1,6 +1,7 @@
 #include "core/kernels/terrain.h"
 
 #include "core/kernels/loops/lane_maths.h"
+#include "core/kernels/vec4.h"
 
 #include <string.h>
 
@@ -37,14 +38,12 @@ static void normals(float *restrict out, float *restrict uprights, const struct 
     }
 }
 
-typedef float rgba __attribute__((vector_size(16), aligned(4), may_alias));
-
 // Finds the places on the ramp for many vertices at once, and then mixes whole colours.
 static void paint(float *restrict out, const float *restrict heights,
                   const float *restrict uprights, size_t count,
                   const struct land_ramp *restrict ramp) {
     enum { BLOCK = 64 };
-    const rgba *colors = (const rgba *)ramp->steps, cliff = *(const rgba *)ramp->cliff;
+    const vec4 *colors = (const vec4 *)ramp->steps, cliff = *(const vec4 *)ramp->cliff;
     for (size_t first = 0; first < count; first += BLOCK) {
         size_t size = count - first < BLOCK ? count - first : BLOCK;
         int32_t steps[BLOCK];
@@ -59,9 +58,9 @@ static void paint(float *restrict out, const float *restrict heights,
             shares[i] -= (float)steps[i];
         }
         for (size_t i = 0; i < size; i++) {
-            const rgba *below = colors + steps[i];
-            rgba ground = below[0] + (below[1] - below[0]) * shares[i];
-            ((rgba *)out)[first + i] = ground + (cliff - ground) * cliffs[i];
+            const vec4 *below = colors + steps[i];
+            vec4 ground = below[0] + (below[1] - below[0]) * shares[i];
+            ((vec4 *)out)[first + i] = ground + (cliff - ground) * cliffs[i];
         }
     }
 }

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { MeshBasicMaterial } from 'three';
 import { MarchingCubes } from 'three/addons/objects/MarchingCubes.js';
+import { between } from '../random.mjs';
 import { timeCore, timeInProcess } from '../timing.mjs';
 
 const output = { attributes: ['position', 'normal'] };
@@ -33,4 +34,10 @@ export default async function* measure() {
   const field = { type: 'difference', children: [ground, caves] };
   const ours = timeCore('build', { type: 'sdf', field, min: -16, max: 16, cell_size: 1 });
   yield { what: 'Generate, ground with caves in 32³ cells', unit: 'ms', ours };
+  const children = Array.from({ length: 1000 }, (_, i) =>
+    ({ type: 'sphere', radius: 3, translate: ['x', 'y', 'z'].map((axis) => between(`sdf ${axis} ${i}`, 0, 128)) }));
+  for (const blend of [0, 3]) {
+    const union = timeCore('build', { type: 'sdf', field: { type: 'union', blend, children }, min: 0, max: 128, cell_size: 1 });
+    yield { what: `Generate, 1,000 spheres in 128³ cells, blend ${blend}`, unit: 'ms', ours: union };
+  }
 }

@@ -1,7 +1,6 @@
 // Noise tiles against meshoptimizer and zstd, and `max_error` against delatin.
 // With DATA=folder, the latter also runs on heightmaps/fuji.png.
 import assert from 'node:assert/strict';
-import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Delatin from 'delatin';
@@ -11,6 +10,7 @@ import { startDaemon } from '../../support/daemon.mjs';
 import { base64 } from '../../support/samples.mjs';
 import { fetchResult } from '../../support/service.mjs';
 import { timeMisses } from '../client.mjs';
+import { seedFor } from '../random.mjs';
 import { timeCore, timeInProcess } from '../timing.mjs';
 
 const SIDE = 512, MAX_ERROR = 30;
@@ -49,7 +49,7 @@ async function* measureThinning(daemon, name, heights, uploads) {
 }
 
 export default async function* measure() {
-  const seed = randomInt(2 ** 31);
+  const seed = seedFor('terrain');
   yield* measureTiles(seed);
   const daemon = await startDaemon(['--workers', '1']);
   const mountains = { type: 'terrain', segments: SIDE - 1, noise: { seed, amplitude: 2000, octaves: 8 } };
