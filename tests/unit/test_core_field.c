@@ -103,7 +103,7 @@ static void crowds_lose_nothing_that_matters(void **state) {
                                   "{\"type\":\"%s\",\"blend\":%g,\"shell\":%g,\"children\":["
                                   "{\"type\":\"box\",\"size\":5,\"noise\":{\"amplitude\":%g,"
                                   "\"octaves\":1}}",
-                                  trial % 2 ? "union" : "difference", 0.3 * (double)(trial / 2),
+                                  trial % 2 ? "union" : "difference", 0.3 * (double)(trial >> 1),
                                   trial % 3 ? 0 : 0.4, trial % 4 < 2 ? 0 : 0.5);
         for (size_t i = 0; i < 40; i++) {
             double place[3];

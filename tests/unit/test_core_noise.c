@@ -127,7 +127,7 @@ static void check_lattice(struct trial *trial) {
         size_t i = k % COLUMNS, j = k / COLUMNS;
         trial->batch.axes[0][k] = x[i] = center + (double)i * 0.13;
         trial->batch.axes[1][k] = y[i] = center + (double)(i % 5) * 0.4;
-        trial->batch.axes[last][k] = rows[j] = (double)(j + j / 50 * 40) * 0.11 - center;
+        trial->batch.axes[last][k] = rows[j] = (double)(j < 50 ? j : j + 40) * 0.11 - center;
     }
     sample(trial, &trial->batch, 0, samples_of(&trial->batch));
     const struct noise_lattice whole = {{x, last == 2 ? y : NULL}, rows, COLUMNS, ROWS};

@@ -29,11 +29,15 @@ struct triangle {
     bool changed;
 };
 
+struct page {
+    struct triangle *triangles;
+};
+
 struct fitting {
     struct job *job;
     struct height_grid grid;
     float tolerance;
-    GROWING(struct triangle *) pages; // so that growing copies nothing
+    GROWING(struct page) pages; // so that growing copies nothing
     uint32_t count;
     uint32_t first_changed, top_bucket;
     uint32_t *border_edges;     // by the border_place of their start
@@ -43,7 +47,7 @@ struct fitting {
 };
 
 static struct triangle *triangle_at(const struct fitting *fit, uint32_t index) {
-    return &fit->pages.at[index / PAGE_TRIANGLES][index % PAGE_TRIANGLES];
+    return &fit->pages.at[index / PAGE_TRIANGLES].triangles[index % PAGE_TRIANGLES];
 }
 
 static uint32_t next_edge(uint32_t edge) {
@@ -101,7 +105,7 @@ static inline void set_triangle(struct fitting *fit, uint32_t index, uint32_t a,
 static uint32_t new_triangle(struct fitting *fit) {
     if (fit->count % PAGE_TRIANGLES == 0) {
         job_limit(fit->job, fit->count, fit->job->tally->limit, "triangles", "raise `max_error`");
-        APPEND(fit->job, fit->pages) = NEW(fit->job, struct triangle, PAGE_TRIANGLES);
+        APPEND(fit->job, fit->pages).triangles = NEW(fit->job, struct triangle, PAGE_TRIANGLES);
     }
     *triangle_at(fit, fit->count) = (struct triangle){0};
     return fit->count++;

@@ -205,6 +205,8 @@ INLINE void sum_kind(const struct octave_sum *sum, const struct noise_patch *pat
 }
 
 static void on_patch(const struct octave_sum *sum, const struct noise_patch *patch) {
+    if (!patch->row_count)
+        return;
     struct row_places rows[MOST_OCTAVES];
     for (size_t o = 0; o < sum->count; o++)
         place_rows(&rows[o], patch->rows, patch->row_count, sum->octaves[o], sum->kind,

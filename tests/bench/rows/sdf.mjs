@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { MeshBasicMaterial } from 'three';
 import { MarchingCubes } from 'three/addons/objects/MarchingCubes.js';
-import { between } from '../random.mjs';
 import { timeCore, timeInProcess } from '../timing.mjs';
 
 const output = { attributes: ['position', 'normal'] };
@@ -16,9 +15,6 @@ function sampledSphere(cells, radius) {
   return cubes;
 }
 
-const ground = { type: 'plane', noise: { frequency: 0.03, amplitude: 16, octaves: 4 } };
-const caves = { type: 'noise', offset: -0.1, noise: { seed: 1, frequency: 0.06, amplitude: 1, octaves: 2 } };
-
 export default async function* measure() {
   for (const cells of [32, 128]) {
     const radius = 0.47 * cells, cubes = sampledSphere(cells, radius);
@@ -30,14 +26,5 @@ export default async function* measure() {
     });
     assert.equal(ours.triangles, peer.triangles, 'three.js builds another sphere');
     yield { what: `Isosurface, sphere in ${cells}³ cells`, unit: 'ms', ours, peerName: 'three.js MarchingCubes', peer };
-  }
-  const field = { type: 'difference', children: [ground, caves] };
-  const ours = timeCore('build', { type: 'sdf', field, min: -16, max: 16, cell_size: 1 });
-  yield { what: 'Generate, ground with caves in 32³ cells', unit: 'ms', ours };
-  const children = Array.from({ length: 1000 }, (_, i) =>
-    ({ type: 'sphere', radius: 3, translate: ['x', 'y', 'z'].map((axis) => between(`sdf ${axis} ${i}`, 0, 128)) }));
-  for (const blend of [0, 3]) {
-    const union = timeCore('build', { type: 'sdf', field: { type: 'union', blend, children }, min: 0, max: 128, cell_size: 1 });
-    yield { what: `Generate, 1,000 spheres in 128³ cells, blend ${blend}`, unit: 'ms', ours: union };
   }
 }

@@ -19,7 +19,6 @@ const SIDE = 512, MAX_ERROR = 30;
 function* measureTiles(seed) {
   const spec = { type: 'terrain', size: 8, segments: 256, noise: { seed, frequency: 0.32, amplitude: 1.2 } };
   const build = timeCore('build', spec);
-  yield { what: 'Noise tile 256², generated', unit: 'ms', ours: build };
   for (const [compression, peerStep] of [['lossless', 'peer'], ['quantized', 'peer-quantized']]) {
     const encode = timeCore('encode', { ...spec, output: { format: 'bin', compression } });
     const ours = { ...encode, value: build.value + encode.value };
