@@ -136,18 +136,21 @@ INLINE void add_cellular_rows(const struct strip *strip) {
     }
 }
 
+// Two loops keep the chains of dependent steps short enough for the processor to overlap them.
 INLINE void add_simplex_rows(const struct strip *strip) {
+    _Alignas(64) struct place places[PATCH_ROWS];
     for (size_t j = 0; j < strip->row_count; j++) {
-        struct place at;
         EACH_AXIS(a, 2) {
             f32_lanes within = strip->columns.within[a] + strip->rows->within[a][j];
             signed_lanes carry = within >= 1;
-            at.within[a] = within - where(carry, all_lanes(1), all_lanes(0));
-            at.keys[a] = strip->columns.keys[a] + strip->rows->keys[a][j] +
-                         ((u32_lanes)carry & KEY_STEPS[a]);
+            places[j].within[a] = within - where(carry, all_lanes(1), all_lanes(0));
+            places[j].keys[a] = strip->columns.keys[a] + strip->rows->keys[a][j] +
+                                ((u32_lanes)carry & KEY_STEPS[a]);
         }
-        add_octave(&strip->totals[j], simplex_noise(&at, 2), strip->weights, strip->slope_count);
     }
+    for (size_t j = 0; j < strip->row_count; j++)
+        add_octave(&strip->totals[j], simplex_noise(&places[j], 2), strip->weights,
+                   strip->slope_count);
 }
 
 INLINE void load_columns(double out[LANES], const double *columns, size_t room) {
