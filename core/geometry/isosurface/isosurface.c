@@ -15,6 +15,21 @@ enum {
     LEAST_SCRATCH_RETURNED = 1 << 20,
 };
 
+// The origin is 0 where positions reach that far, and otherwise a multiple of `unit` at the box's
+// corner. Times 100 they are exact only up to 81 cells, so then it is in the box's middle.
+static void place_origin(const struct iso_box *box, double unit, bool for_centimetres,
+                         double origin[3]) {
+    double reach = for_centimetres ? 80 : MOST_ISO_CELLS;
+    bool near = true;
+    for (size_t axis = 0; axis < 3; axis++)
+        near &= box->first[axis] >= -reach && box->first[axis] + (double)box->cells[axis] <= reach;
+    for (size_t axis = 0; !near && axis < 3; axis++) {
+        double corner = box->first[axis] * box->cell_size / unit;
+        double middle = corner + (double)box->cells[axis] / 2 * box->cell_size / unit;
+        origin[axis] = (for_centimetres ? nearest_whole(middle) : ceil(corner)) * unit + 0.0;
+    }
+}
+
 // Every coordinate is a multiple of one power of two that depends only on the cell size. So origin
 // plus position is exact, and the same from whichever box a vertex is seen.
 static void place_samples(struct job *job, struct iso_grid *grid, bool for_centimetres,
@@ -22,16 +37,8 @@ static void place_samples(struct job *job, struct iso_grid *grid, bool for_centi
     const struct iso_box *box = grid->box;
     double unit = ldexp(1, ilogb(box->cell_size) + 1), step = ldexp(unit, -STEP_BITS);
     grid->rounder = (float)(0x1.8p23 * step);
-    // 25 times a position is exact only up to 81 cells, so there the origin is in the middle.
-    double reach = for_centimetres ? 80 : MOST_ISO_CELLS;
-    bool near = true;
-    for (size_t axis = 0; axis < 3; axis++)
-        near &= box->first[axis] >= -reach && box->first[axis] + (double)box->cells[axis] <= reach;
+    place_origin(box, unit, for_centimetres, origin);
     for (size_t axis = 0; axis < 3; axis++) {
-        double anchor = box->first[axis] + (for_centimetres ? (double)box->cells[axis] / 2 : 0);
-        double steps = anchor * box->cell_size / unit;
-        origin[axis] =
-            near ? 0 : (for_centimetres ? nearest_whole(steps) : ceil(steps)) * unit + 0.0;
         size_t count = iso_samples(box->cells[axis]);
         grid->planes[axis] = NEW(job, float, count);
         for (size_t i = 0; i < count; i++) {
