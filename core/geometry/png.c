@@ -1,17 +1,15 @@
 #include "core/geometry/png.h"
 
-#include "core/kernels/image.h"
-
 #include <spng.h>
 
 enum { BEST_DEFLATE_RATIO = 1032, MOST_PIXELS = 1 << 27, LARGEST_CHUNK = 8 << 20 };
-enum { HAS_COLOR = 2, HAS_ALPHA = 4 }; // bits of a colour type
+enum { HAS_ALPHA = 4 }; // a bit of the colour type
 
 // libspng holds memory of its own, so its work runs as a job inside a job, and is closed after.
 struct reading {
     const struct array *file;
     const char *field;
-    void (*row)(void *data, size_t y, const uint16_t *pixels);
+    void (*row)(void *data, size_t y, struct pixels pixels);
     void *data;
     spng_ctx *decoder;
     struct png_info info;
@@ -28,55 +26,35 @@ static void require(struct job *job, const struct reading *reading, int status) 
         job_refuse(job, reading->field, "the PNG is damaged: %s", spng_strerror(status));
 }
 
-// How libspng hands over a row.
-struct row_format {
-    int name;
-    size_t channels, size;
-};
-
-// libspng is several times quicker when it leaves the samples as they are. So it converts only
-// those that are packed, have a palette or have a transparent colour.
-static struct row_format choose_format(const struct spng_ihdr *header, bool has_clear_color) {
-    bool deep = header->bit_depth == 16;
-    struct row_format format = {deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, 4};
-    if (header->bit_depth >= 8 && header->color_type != SPNG_COLOR_TYPE_INDEXED && !has_clear_color)
-        format = (struct row_format){SPNG_FMT_PNG, 1U + (header->color_type & HAS_COLOR ? 2 : 0) +
-                                                       !!(header->color_type & HAS_ALPHA)};
-    format.size = format.channels * header->width * (deep ? 2 : 1);
-    return format;
-}
-
-static void hand_over(struct job *job, const struct reading *reading, size_t y, const void *row,
-                      size_t channels, uint16_t *widened) {
-    job->kernels->image->widen(widened, row, reading->info.width, channels, reading->info.deep);
-    reading->row(reading->data, y, widened);
+static void hand_over(struct job *job, const struct reading *reading, size_t y, const void *row) {
+    reading->row(reading->data, y, (struct pixels){row, reading->info.deep});
     if (y % 64 == 0)
         job_poll(job);
 }
 
-static void read_pixels(struct job *job, struct reading *reading, struct row_format format,
-                        bool interlaced) {
+static void read_pixels(struct job *job, struct reading *reading, bool interlaced) {
     struct arena_mark mark = arena_mark(job->arena);
-    size_t height = reading->info.height;
-    uint16_t *widened = NEW(job, uint16_t, 4 * (size_t)reading->info.width);
+    bool deep = reading->info.deep;
+    size_t height = reading->info.height, row_size = (size_t)reading->info.width * (deep ? 8 : 4);
     // An interlaced picture comes in seven passes, and no row is whole before the last ones.
-    uint8_t *rows = job_alloc(job, interlaced ? height : 1, format.size);
-    int flags = SPNG_DECODE_PROGRESSIVE | (format.name == SPNG_FMT_PNG ? 0 : SPNG_DECODE_TRNS);
-    require(job, reading, spng_decode_image(reading->decoder, NULL, 0, format.name, flags));
+    uint8_t *rows = job_alloc(job, interlaced ? height : 1, row_size);
+    require(job, reading,
+            spng_decode_image(reading->decoder, NULL, 0, deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8,
+                              SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE));
     for (int status = 0; status != SPNG_EOI;) {
         struct spng_row_info next;
         require(job, reading, spng_get_row_info(reading->decoder, &next));
         status = spng_decode_row(reading->decoder,
-                                 rows + (interlaced ? next.row_num * format.size : 0), format.size);
+                                 rows + (interlaced ? next.row_num * row_size : 0), row_size);
         require(job, reading, status == SPNG_EOI ? 0 : status);
         if (!interlaced)
-            hand_over(job, reading, next.row_num, rows, format.channels, widened);
+            hand_over(job, reading, next.row_num, rows);
         else if (next.scanline_idx % 64 == 0)
             job_poll(job);
     }
     require(job, reading, spng_decode_chunks(reading->decoder)); // checks the last pixels' CRC
     for (size_t y = 0; interlaced && y < height; y++)
-        hand_over(job, reading, y, rows + y * format.size, format.channels, widened);
+        hand_over(job, reading, y, rows + y * row_size);
     arena_rewind(job->arena, mark);
 }
 
@@ -103,7 +81,7 @@ static void read_file(struct job *job, void *data) {
     reading->info = (struct png_info){header.width, header.height, header.bit_depth == 16,
                                       !status || header.color_type & HAS_ALPHA};
     if (reading->row)
-        read_pixels(job, reading, choose_format(&header, !status), header.interlace_method);
+        read_pixels(job, reading, header.interlace_method);
 }
 
 static void run_reading(struct job *job, struct reading *reading) {
@@ -121,6 +99,6 @@ struct png_info png_inspect(struct job *job, const struct array *file, const cha
 }
 
 void png_read(struct job *job, const struct array *file, const char *field,
-              void (*row)(void *data, size_t y, const uint16_t *pixels), void *data) {
+              void (*row)(void *data, size_t y, struct pixels pixels), void *data) {
     run_reading(job, &(struct reading){file, field, row, data});
 }

@@ -3,6 +3,7 @@
 #ifndef CORE_GEOMETRY_PNG_H
 #define CORE_GEOMETRY_PNG_H
 
+#include "core/kernels/image.h"
 #include "core/spec/table.h"
 
 struct png_info {
@@ -15,9 +16,8 @@ struct png_info {
 // for the size that it declares.
 struct png_info png_inspect(struct job *job, const struct array *file, const char *field);
 
-// Calls `row` for each row from the top, with red, green, blue and alpha from 0 to 65535 for each
-// pixel. An 8-bit value v is v * 257. What `row` allocates is given back.
+// Calls `row` for each row from the top. What it allocates is given back.
 void png_read(struct job *job, const struct array *file, const char *field,
-              void (*row)(void *data, size_t y, const uint16_t *pixels), void *data);
+              void (*row)(void *data, size_t y, struct pixels pixels), void *data);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CORE_KERNELS_TERRAIN_H
 #define CORE_KERNELS_TERRAIN_H
 
-#include "core/kernels/kernels.h"
+#include "core/kernels/image.h"
 
 // Kernels may read this many floats past the last height.
 enum { HEIGHT_PADDING = 16 };
@@ -63,8 +63,8 @@ struct terrain_kernels {
     // out = (after - before) * scale
     void (*differences)(float *out, const float *before, const float *after, float scale,
                         size_t count);
-    // From 16-bit r g b a. Returns whether every pixel is grey.
-    bool (*pixel_heights)(float *out, const uint16_t *pixels, const struct pixel_formula *formula,
+    // Returns whether every pixel is grey.
+    bool (*pixel_heights)(float *out, struct pixels pixels, const struct pixel_formula *formula,
                           size_t count);
     // The first of the samples that lie farthest above or below an upward-facing triangle, in every
     // `row_step`th of its rows. Those on the grid's border do not count.

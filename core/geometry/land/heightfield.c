@@ -41,7 +41,7 @@ struct picture {
     bool tinted;
 };
 
-static void read_pixels(void *data, size_t y, const uint16_t *pixels) {
+static void read_pixels(void *data, size_t y, struct pixels pixels) {
     struct picture *picture = data;
     const struct heightfield *field = picture->field;
     size_t width = field->upload.stride;

@@ -50,7 +50,7 @@ struct picture {
     size_t color_count;
 };
 
-static void read_row(void *data, size_t from_top, const uint16_t *pixels) {
+static void read_row(void *data, size_t from_top, struct pixels pixels) {
     const struct picture *picture = data;
     const struct image_kernels *kernels = picture->job->kernels->image;
     size_t y = picture->height - 1 - from_top;

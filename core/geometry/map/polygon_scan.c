@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { FEW_ENDS = 16 };
-
 struct polygon_scan polygon_scan_new(struct job *job, const struct ring_list *rings, size_t axis,
                                      struct cell_run lines) {
     struct polygon_scan scan = {rings->points,
@@ -32,21 +30,6 @@ static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// Nearly all lines have a few, for which qsort's calls would be most of the scan's time.
-static void sort_ends(double *ends, size_t count) {
-    if (count > FEW_ENDS) {
-        qsort(ends, count, sizeof *ends, compare_doubles);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        double end = ends[i];
-        size_t at = i;
-        for (; at && ends[at - 1] > end; at--)
-            ends[at] = ends[at - 1];
-        ends[at] = end;
-    }
-}
-
 size_t polygon_scan_line(struct polygon_scan *scan, int32_t line) {
     const uint32_t lists[2] = {scan->crossing, scan->starting[line - scan->first_line]};
     size_t count = 0, along = scan->axis, up = !along;
@@ -66,6 +49,6 @@ size_t polygon_scan_line(struct polygon_scan *scan, int32_t line) {
             edge->next = scan->crossing;
             scan->crossing = at;
         }
-    sort_ends(scan->ends, count);
+    qsort(scan->ends, count, sizeof *scan->ends, compare_doubles);
     return count;
 }

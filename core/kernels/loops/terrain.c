@@ -95,13 +95,14 @@ static void differences(float *restrict out, const float *before, const float *a
         out[i] = (after[i] - before[i]) * scale;
 }
 
-static bool pixel_heights(float *restrict out, const uint16_t *restrict pixels,
+static bool pixel_heights(float *restrict out, struct pixels pixels,
                           const struct pixel_formula *formula, size_t count) {
     const struct pixel_formula f = *formula;
     const double scale = 1 / f.divisor;
     int32_t tint = 0;
     for (size_t i = 0; i < count; i++) {
-        int32_t r = pixels[4 * i], g = pixels[4 * i + 1], b = pixels[4 * i + 2];
+        int32_t r = (int32_t)pixel_sample(pixels, i, 0), g = (int32_t)pixel_sample(pixels, i, 1);
+        int32_t b = (int32_t)pixel_sample(pixels, i, 2);
         out[i] = (float)((r * f.red + g * f.green + b * f.blue - f.zero) * scale);
         tint |= (r ^ g) | (r ^ b);
     }
