@@ -11,21 +11,28 @@ enum {
     MOST_TRIANGLES = 1 << 28, // whatever the caller allows, counts must fit in 32 bits
 };
 
+// Outlives the job, so that the trees are freed however it ends.
 struct parse {
     const meshd_input *input;
     struct arena scratch, arena;
+    cJSON *json, *fields;
     meshd_spec *spec;
 };
 
-static const struct json *read_input(struct job *job, const meshd_input *input) {
-    struct json *root;
+static void read_input(struct job *job, struct parse *parse) {
+    const meshd_input *input = parse->input;
     if (input->json_size || !input->field_count)
-        root = json_parse(job, input->json ? input->json : "", input->json_size);
+        parse->json = json_parse(job, input->json ? input->json : "", input->json_size);
     else
-        root = job_copy(job, &(struct json){JSON_OBJECT, .first = NULL}, 1, sizeof *root);
-    if (input->field_count && root->kind == JSON_OBJECT)
-        override_with_fields(job, root, input->fields, input->field_count);
-    return root;
+        parse->json = cJSON_CreateObject();
+    if (!input->field_count)
+        return;
+    parse->fields = cJSON_CreateObject();
+    if (!parse->json || !parse->fields)
+        job_fail(job, MESHD_NO_MEMORY, "out of memory");
+    fields_to_json(job, input->fields, input->field_count, parse->fields);
+    if (cJSON_IsObject(parse->json))
+        json_override(job, parse->json, parse->fields);
 }
 
 // Fitted to meshd_workspace_peak on every type and modifier. The server tries again with more if it
@@ -52,11 +59,11 @@ static double memory_needed(const struct cost *cost, const struct output *output
 
 static void parse_spec(struct job *job, void *data) {
     struct parse *parse = data;
-    const struct json *json = read_input(job, parse->input);
+    read_input(job, parse);
     job->arena = &parse->arena;
     meshd_spec *spec = parse->spec = NEW_ZEROED(job, meshd_spec, 1);
     struct request *request = &spec->request;
-    decode_object(job, &REQUEST_TABLE, json, request);
+    decode_object(job, &REQUEST_TABLE, parse->json, request);
     struct cost cost = request_cost(request);
     uint64_t allowed = parse->input->max_triangles;
     double limit = allowed ? (double)smaller(allowed, MOST_TRIANGLES) : MESHD_DEFAULT_MAX_TRIANGLES;
@@ -85,6 +92,8 @@ meshd_spec *meshd_spec_parse(const meshd_input *input, meshd_error *error) {
     struct parse parse = {input, {SCRATCH_BLOCK}, {SPEC_BLOCK}};
     struct job job = {.arena = &parse.scratch, .error = error};
     bool parsed = job_run(&job, parse_spec, &parse);
+    cJSON_Delete(parse.json);
+    cJSON_Delete(parse.fields);
     arena_free(&parse.scratch);
     if (!parsed) {
         arena_free(&parse.arena);

@@ -1,4 +1,4 @@
-// One run of bytes as deflate blocks, coded in the way that suits them.
+// One run of bytes as deflate blocks.
 #ifndef CORE_FORMATS_DEFLATE_H
 #define CORE_FORMATS_DEFLATE_H
 

@@ -2,7 +2,7 @@
 #include "core/formats/gzip.h"
 
 #include "core/base/writer.h"
-#include "core/kernels/deflate.h"
+#include "core/kernels/codec.h"
 
 #include <isa-l/crc.h>
 #include <zlib.h>
@@ -46,7 +46,7 @@ static void code_segment(struct job *job, void *file, size_t index) {
     const uint8_t *data = segment_data(job, segment);
     segment->crc = crc32_gzip_refl(0, data, size);
     size_t coded_size = deflate_bytes(job, out, data, size, gzip->content);
-    kernels_at(0)->deflate->clean_up_after_isal(); // it too takes the best that the CPU has
+    kernels_at(0)->codec->clean_up_after_isal(); // it too takes the best that the CPU has
     arena_rewind(job->arena, scratch);
     arena_shrink(job->arena, out, coded_size);
     segment->coded = (meshd_piece){out, coded_size};
@@ -63,8 +63,8 @@ static void cut_segments(struct job *job, struct gzip *gzip, const meshd_bytes *
              next++)
             size += next->size;
         size_t parts = (size + LARGEST_SEGMENT - 1) / LARGEST_SEGMENT;
-        for (size_t part = 1, start = 0, stop; part <= parts; part++, start = stop) {
-            stop = part < parts ? size * part / parts / 4 * 4 : size; // words stay whole
+        for (size_t part = 0; part < parts; part++) {
+            size_t start = size * part / parts, stop = size * (part + 1) / parts;
             APPEND(job, gzip->segments) =
                 (struct segment){first, (size_t)(next - first), start, stop - start};
         }

@@ -12,6 +12,9 @@ struct prediction {
 };
 
 struct codec_kernels {
+    // ISA-L returns with the upper halves of the vector registers in use, which slows the thread's
+    // SSE code, even that of its next job, to as little as a third.
+    void (*clean_up_after_isal)(void);
     // Up to STL_BATCH triangles, each as its normal and its corners in world space.
     void (*stl_records)(char *out, const float *positions, const double origin[3],
                         const uint32_t *indices, size_t count);

@@ -28,9 +28,7 @@
     X(terrain, set)                                                                                \
     X(planet, set)                                                                                 \
     X(sdf, set)                                                                                    \
-    X(base64, set)                                                                                 \
     X(text, set)                                                                                   \
-    X(deflate, set)                                                                                \
     X(codec, set)
 
 #define KERNEL_MEMBER(file, set) const struct file##_kernels *file;

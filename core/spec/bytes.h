@@ -4,7 +4,8 @@
 
 #include "core/spec/json.h"
 
-// Puts the bytes of a string or a binary field in the arena, and returns their number.
-size_t read_bytes(struct job *job, const struct json *node, void **data);
+// Puts the bytes of a string or a binary field in the arena, and returns their number. The
+// string may be changed.
+size_t read_bytes(struct job *job, const cJSON *node, void **data);
 
 #endif

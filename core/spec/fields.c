@@ -7,41 +7,32 @@
 
 enum { MOST_FIELDS = 256 };
 
-// The link to the member of that name, or else the empty link after the last.
-static struct json **link_to(struct job *job, struct json *object, const char *name) {
-    // No valid object comes near this, and it keeps the searches short.
-    job_limit(job, (double)object->count, MOST_FIELDS, "keys in one object",
+// No valid object comes near the limit, which keeps the searches short.
+static void limit_keys(struct job *job, const cJSON *object) {
+    job_limit(job, cJSON_GetArraySize(object), MOST_FIELDS, "keys in one object",
               "remove the unknown ones");
-    struct json **link = &object->first;
-    while (*link && !same_name((*link)->name, name))
-        link = &(*link)->next;
-    return link;
 }
 
-// Adds a chain of members.
-static void append(struct json *object, struct json *members) {
-    struct json **link = &object->first;
-    while (*link)
-        link = &(*link)->next;
-    for (*link = members; members; members = members->next)
-        object->count++;
+static cJSON *member_named(const cJSON *object, const char *name) {
+    cJSON *member = object->child;
+    while (member && !same_name(member->string, name))
+        member = member->next;
+    return member;
 }
 
-// Objects of one name are merged. Returns the member that now holds the value.
-static struct json *add_member(struct job *job, struct json *object, const char *name,
-                               struct json *value) {
-    struct json *twin = *link_to(job, object, name);
-    if (json_is(twin, JSON_OBJECT) && value->kind == JSON_OBJECT) {
-        append(twin, value->first);
-        return twin;
+// `name` lives in the arena. Takes over `item`, which is NULL if cJSON ran out of memory.
+static cJSON *add_member(struct job *job, cJSON *object, const char *name, cJSON *item) {
+    if (!item)
+        job_fail(job, MESHD_NO_MEMORY, "out of memory");
+    cJSON *twin = member_named(object, name);
+    if (!cJSON_IsObject(twin) || !cJSON_IsObject(item)) {
+        cJSON_AddItemToObjectCS(object, name, item);
+        return item;
     }
-    value->name = name;
-    append(object, value);
-    return value;
-}
-
-static struct json *new_value(struct job *job, struct json value) {
-    return job_copy(job, &value, 1, sizeof value);
+    while (item->child)
+        cJSON_AddItemToArray(twin, cJSON_DetachItemViaPointer(item, item->child));
+    cJSON_Delete(item);
+    return twin;
 }
 
 // Raw cells such as 1, 1, 2 are valid UTF-8 too, but no text has such control characters.
@@ -52,21 +43,20 @@ static bool is_text(const char *value, size_t size) {
     return utf8_prefix(value, size) == size;
 }
 
-static struct json *field_value(struct job *job, const meshd_field *field) {
+static cJSON *field_value(struct job *job, const meshd_field *field) {
     const char *value = field->value;
     size_t size = field->value_size;
     if (!value)
-        return new_value(job, (struct json){JSON_BOOL, .truth = true});
+        return cJSON_CreateTrue();
     if (!is_text(value, size))
-        return new_value(job, (struct json){JSON_BYTES, .data = value, .size = size});
+        return json_from_bytes(job_copy(job, &(meshd_piece){value, size}, 1, sizeof(meshd_piece)));
     size_t mark = size >= 3 && !memcmp(value, "\xEF\xBB\xBF", 3) ? 3 : 0;
     if (size > mark && (value[mark] == '[' || value[mark] == '{'))
         return json_parse(job, value, size);
-    const char *text = job_text(job, value + mark, size - mark);
-    return new_value(job, (struct json){JSON_STRING, .data = text, .size = size - mark});
+    return cJSON_CreateStringReference(job_text(job, value + mark, size - mark));
 }
 
-static void add_field(struct job *job, struct json *object, const meshd_field *field) {
+static void add_field(struct job *job, const meshd_field *field, cJSON *object) {
     size_t length = strlen(field->name), depth = 0;
     if (utf8_prefix(field->name, length) < length)
         job_fail(job, MESHD_UNREADABLE, "a parameter's name is not UTF-8");
@@ -76,41 +66,34 @@ static void add_field(struct job *job, struct json *object, const meshd_field *f
     while (rest) {
         if (depth == MESHD_MAX_DEPTH)
             job_fail(job, MESHD_UNREADABLE, "names may nest at most 64 deep");
+        limit_keys(job, object);
         const char *name = strsep(&rest, ".");
         paths[depth] = (struct path){job->path, name};
         job->path = &paths[depth++];
-        object = add_member(job, object, name,
-                            rest ? new_value(job, (struct json){JSON_OBJECT, .first = NULL})
-                                 : field_value(job, field));
+        object =
+            add_member(job, object, name, rest ? cJSON_CreateObject() : field_value(job, field));
     }
     job->path = outside;
 }
 
-static void remove_member(struct json *object, struct json **link) {
-    *link = (*link)->next;
-    object->count--;
-}
-
-static void override(struct job *job, struct json *object, struct json *overrides) {
-    for (struct json **link = &overrides->first; *link;) {
-        struct json **twin = link_to(job, object, (*link)->name);
-        if (json_is(*twin, JSON_OBJECT) && (*link)->kind == JSON_OBJECT) {
-            override(job, *twin, *link);
-            remove_member(overrides, link);
-            continue;
-        }
-        if (*twin)
-            remove_member(object, twin);
-        link = &(*link)->next;
-    }
-    append(object, overrides->first);
-}
-
-void override_with_fields(struct job *job, struct json *object, const meshd_field *fields,
-                          size_t count) {
+void fields_to_json(struct job *job, const meshd_field *fields, size_t count, cJSON *object) {
     job_limit(job, (double)count, MOST_FIELDS, "name=value pairs", "send the spec as JSON");
-    struct json overrides = {JSON_OBJECT, .first = NULL};
     for (size_t i = 0; i < count; i++)
-        add_field(job, &overrides, &fields[i]);
-    override(job, object, &overrides);
+        add_field(job, &fields[i], object);
+}
+
+void json_override(struct job *job, cJSON *object, cJSON *overrides) {
+    limit_keys(job, object);
+    for (cJSON *item = overrides->child, *next; item; item = next) {
+        next = item->next;
+        cJSON *twin = member_named(object, item->string);
+        if (cJSON_IsObject(twin) && cJSON_IsObject(item)) {
+            json_override(job, twin, item);
+            cJSON_Delete(cJSON_DetachItemViaPointer(overrides, item));
+        } else if (twin) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, twin));
+        }
+    }
+    while (overrides->child)
+        cJSON_AddItemToArray(object, cJSON_DetachItemViaPointer(overrides, overrides->child));
 }

@@ -4,9 +4,9 @@
 
 #include "core/spec/json.h"
 
-// Adds the fields to `object`, in place of its members of the same name. A field named twice
-// appears twice, for the decoder to refuse. The tree points into the fields.
-void override_with_fields(struct job *job, struct json *object, const meshd_field *fields,
-                          size_t count);
+// Adds the fields to `object`. A field named twice appears twice, for the decoder to refuse.
+void fields_to_json(struct job *job, const meshd_field *fields, size_t count, cJSON *object);
+// Moves the members of `overrides` into `object`, replacing those of the same name.
+void json_override(struct job *job, cJSON *object, cJSON *overrides);
 
 #endif

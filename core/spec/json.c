@@ -1,104 +1,43 @@
-// cJSON takes a malloc for each value and strtod for each number, which was most of a request with
-// many edits or points. Here it only decodes strings that have escapes.
+// One pass checks the text and lifts lists of numbers and long strings out of it, leaving `[]`
+// behind. cJSON parses what remains, and the lifted values are then hung on those empty lists.
 #include "core/spec/json.h"
 
 #include "core/base/decimal.h"
 #include "core/base/utf8.h"
 
-#include <cjson/cJSON.h>
 #include <string.h>
 
 enum {
-    MOST_NODES = 500000,
-    FEWEST_NODES_AT_ONCE = 8,
-    SHORT_STRING = 32,
-    LONGEST_COPIED_STRING = 512,
+    SHORTEST_LIFTED_STRING = 512,
+    MOST_NODES = 500000, // cJSON takes over 100 bytes for each
 };
 
-struct parser {
+struct lifted {
+    struct lifted *next;
+    size_t list_number; // of its `[]`, counting all lists in document order
+    size_t start, size; // in the text
+    char *string;
+    struct json_numbers numbers;
+};
+
+struct scan {
     struct job *job;
-    const char *text, *at, *end;
-    size_t depth, node_count;
-    // Room for all that the text could hold. Only what is used is ever touched.
-    char *free_text;
+    const char *text, *end;
     double *free_values;
-    struct json *free_nodes, *nodes_end;
+    struct lifted *first, **last;
+    size_t list_count, lifted_size;
 };
 
-// ---- Errors
-
-static bool starts_with(const char *at, const char *end, const char *prefix) {
-    return (size_t)(end - at) >= strlen(prefix) && !strncasecmp(at, prefix, strlen(prefix));
-}
-
-static _Noreturn void unreadable(const struct parser *parser, const char *at, const char *cause) {
+static _Noreturn void unreadable(const struct scan *scan, const char *at, const char *cause) {
     uint32_t line = 1, column = 1;
-    for (const char *c = parser->text; c < at; c++) {
+    for (const char *c = scan->text; c < at; c++) {
         line += *c == '\n';
         column = *c == '\n' ? 1 : column + ((*c & 0xC0) != 0x80);
     }
-    parser->job->error->line = line;
-    parser->job->error->column = column;
-    job_fail(parser->job, MESHD_UNREADABLE, "line %u, column %u: %s", line, column, cause);
+    scan->job->error->line = line;
+    scan->job->error->column = column;
+    job_fail(scan->job, MESHD_UNREADABLE, "line %u, column %u: %s", line, column, cause);
 }
-
-// What people and programs send in place of JSON, or NULL.
-static const char *other_format(const char *at, const char *end) {
-    if (at == end)
-        return "the spec is empty; send JSON such as {\"type\": \"plane\"}";
-    if (starts_with(at, end, "\x1F\x8B"))
-        return "this is gzip data; inflate it, or send Content-Encoding: gzip";
-    if (starts_with(at, end, "\xFF\xFE") || starts_with(at, end, "\xFE\xFF") ||
-        memchr(at, '\0', smaller((size_t)(end - at), 2)))
-        return "the text is UTF-16 or UTF-32; save or send it as UTF-8";
-    if (*at == '%')
-        return "the body is percent-encoded; send the JSON as it is (in Unity, use "
-               "UnityWebRequest.Post(url, json, \"application/json\"))";
-    return NULL;
-}
-
-// What people write where JSON forbids it, or NULL.
-static const char *usual_mistake(const char *at, const char *end) {
-    if (at == end)
-        return "the JSON ends before its brackets close; it may have been cut short";
-    const char *word = at + (*at == '-');
-    if (starts_with(word, end, "nan") || starts_with(word, end, "inf"))
-        return "numbers must be finite, and JSON has no NaN or Infinity";
-    if (*at == '/' || *at == '#')
-        return "JSON has no comments; remove this one";
-    if (*at == '\'' || starts_with(at, end, "\xE2\x80\x9C") || starts_with(at, end, "\xE2\x80\x9D"))
-        return "JSON strings need straight double quotes";
-    if (*at == '`')
-        return "this is a Markdown code fence; send only the JSON inside it";
-    if (*at & 0x80)
-        return "JSON allows this character, perhaps a no-break space, only inside a string";
-    return NULL;
-}
-
-static _Noreturn void unexpected(const struct parser *parser, const char *cause) {
-    const char *mistake = usual_mistake(parser->at, parser->end);
-    unreadable(parser, parser->at, mistake ? mistake : cause);
-}
-
-void refuse_node(struct job *job, const struct json *node, const char *expected) {
-    static const char *const KINDS[] = {[JSON_NULL] = "null",
-                                        [JSON_NUMBERS] = "a list of numbers",
-                                        [JSON_LIST] = "a list",
-                                        [JSON_OBJECT] = "an object",
-                                        [JSON_BYTES] = "binary data; text must be UTF-8"};
-    if (node->kind == JSON_STRING)
-        job_refuse(job, NULL, "expected %s, not \"%s\"", expected,
-                   excerpt(json_text(job, node)).text);
-    if (node->kind == JSON_NUMBER)
-        job_refuse(job, NULL, "expected %s, not %.9g", expected, node->number);
-    if (node->kind == JSON_BOOL)
-        job_refuse(job, NULL, "expected %s, not %s", expected, node->truth ? "true" : "false");
-    bool points = node->kind == JSON_NUMBERS && node->numbers.group;
-    job_refuse(job, NULL, "expected %s, not %s", expected,
-               points ? "a list of points" : KINDS[node->kind]);
-}
-
-// ---- Punctuation
 
 static inline const char *skip_space(const char *at, const char *end) {
     while (at < end && *at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
@@ -115,15 +54,11 @@ static inline bool take(const char **at, const char *end, char c) {
     return true;
 }
 
-static bool take_word(struct parser *parser, const char *word) {
-    size_t length = strlen(word);
-    if ((size_t)(parser->end - parser->at) < length || memcmp(parser->at, word, length) != 0)
-        return false;
-    parser->at += length;
-    return true;
+static inline bool starts_with(const char *at, const char *end, const char *prefix) {
+    size_t length = strlen(prefix);
+    return (size_t)(end - at) >= length && (*at | 0x20) == (*prefix | 0x20) &&
+           !strncasecmp(at, prefix, length);
 }
-
-// ---- Lists of numbers
 
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -157,192 +92,241 @@ static size_t read_point(const char **at, const char *end, double *values) {
     return count > 1 && take(at, end, '}') ? count : 0;
 }
 
-// Reads the rest of a list. False, with nothing taken, unless it is numbers in one pattern.
-static bool read_numbers(struct parser *parser, struct json_numbers *numbers) {
-    const char *at = parser->at, *end = parser->end;
-    if (!parser->free_values)
-        parser->free_values = NEW(parser->job, double, (size_t)(end - at) / 2 + 1);
-    double *values = parser->free_values;
-    *numbers = (struct json_numbers){values, .named = at < end && *at == '{'};
+// Returns the end of the list at `at`, or NULL if it holds anything but numbers in one pattern.
+static const char *read_numbers(struct scan *scan, const char *at, struct json_numbers *numbers) {
+    const char *end = scan->end;
+    if (!scan->free_values)
+        scan->free_values = NEW(scan->job, double, (size_t)(end - at) / 2 + 1);
+    double *values = scan->free_values;
+    at = skip_space(at + 1, end);
+    *numbers = (struct json_numbers){.values = values, .named = at < end && *at == '{'};
     if (at < end && *at != '[' && *at != '{') {
-        if (!(numbers->count = read_row(&at, end, values)))
-            return false;
-    } else {
-        do {
-            if (!take(&at, end, numbers->named ? '{' : '['))
-                return false;
-            size_t count = numbers->named ? read_point(&at, end, values + numbers->count)
-                                          : read_row(&at, end, values + numbers->count);
-            if (!count || (numbers->group && count != numbers->group))
-                return false;
-            numbers->group = (uint32_t)count;
-            numbers->count += count;
-        } while (take(&at, end, ','));
-        if (parser->depth == MESHD_MAX_DEPTH || !take(&at, end, ']'))
-            return false;
+        numbers->count = read_row(&at, end, values);
+        return numbers->count ? at : NULL;
     }
-    parser->free_values += numbers->count;
-    parser->at = at;
-    return true;
+    do {
+        if (!take(&at, end, numbers->named ? '{' : '['))
+            return NULL;
+        size_t count = (numbers->named ? read_point : read_row)(&at, end, values + numbers->count);
+        if (!count || (numbers->group && count != numbers->group))
+            return NULL;
+        numbers->group = (uint32_t)count;
+        numbers->count += count;
+    } while (take(&at, end, ','));
+    return take(&at, end, ']') ? at : NULL;
 }
 
-// ---- Strings
+static struct lifted *lift(struct scan *scan, const char *start, const char *end) {
+    struct lifted *lifted = NEW(scan->job, struct lifted, 1);
+    *lifted = (struct lifted){.list_number = scan->list_count++,
+                              .start = (size_t)(start - scan->text),
+                              .size = (size_t)(end - start)};
+    scan->lifted_size += lifted->size - 2;
+    *scan->last = lifted;
+    scan->last = &lifted->next;
+    return lifted;
+}
 
-// Sets `escaped` if there is a backslash on the way.
-static const char *closing_quote(const struct parser *parser, bool *escaped) {
-    for (const char *at = parser->at + 1, *quote = parser->at;; *escaped = true) {
-        if (quote < at && !(quote = memchr(at, '"', (size_t)(parser->end - at))))
-            unreadable(parser, parser->at, "this string has no closing quote");
+// Returns the end of the list if it was lifted.
+static const char *lift_numbers(struct scan *scan, const char *start) {
+    struct json_numbers numbers;
+    const char *end = read_numbers(scan, start, &numbers);
+    if (!end)
+        return NULL;
+    lift(scan, start, end)->numbers = numbers;
+    scan->free_values += numbers.count;
+    return end;
+}
+
+static const char *scan_string(struct scan *scan, const char *start) {
+    const char *at = start + 1, *quote = start;
+    for (bool plain = true;; plain = false) {
+        if (quote < at)
+            quote = memchr(at, '"', (size_t)(scan->end - at));
+        if (!quote)
+            unreadable(scan, start, "this string has no closing quote");
         const char *escape = memchr(at, '\\', (size_t)(quote - at));
-        if (!escape)
-            return quote;
-        if (escape[1] == 'u' && starts_with(escape, quote, "\\u0000"))
-            unreadable(parser, escape, "text cannot hold \\u0000");
+        if (!escape) {
+            size_t length = (size_t)(quote - at);
+            const char *next = quote + 1;
+            if (plain && length >= SHORTEST_LIFTED_STRING && !take(&next, scan->end, ':'))
+                lift(scan, start, quote + 1)->string = job_text(scan->job, at, length);
+            return quote + 1;
+        }
+        if (starts_with(escape, scan->end, "\\u0000"))
+            unreadable(scan, escape, "text cannot hold \\u0000");
         at = escape + 2;
     }
 }
 
-// Returns the length of what it puts at `free_text`.
-static size_t unescape(const struct parser *parser, const char *quote) {
-    const char *stop = parser->at;
-    cJSON *string = cJSON_ParseWithLengthOpts(stop, (size_t)(quote + 1 - stop), &stop, false);
-    if (!string)
-        unreadable(parser, stop, "JSON has no such escape; write a backslash as \\\\");
-    size_t length = (size_t)(stpcpy(parser->free_text, string->valuestring) - parser->free_text);
-    cJSON_Delete(string);
-    return length;
+// What people write where JSON forbids it. cJSON would only point near the place.
+static const char *stray_cause(const char *at, const char *end) {
+    if (starts_with(at, end, "nan") || starts_with(at, end, "inf"))
+        return "numbers must be finite, and JSON has no NaN or Infinity";
+    if (*at == '/' || *at == '#')
+        return "JSON has no comments; remove this one";
+    if (*at == '\'' || starts_with(at, end, "\xE2\x80\x9C") || starts_with(at, end, "\xE2\x80\x9D"))
+        return "JSON strings need straight double quotes";
+    if (*at == '`')
+        return "this is a Markdown code fence; send only the JSON inside it";
+    if (*at & 0x80)
+        return "JSON allows this character, perhaps a no-break space, only inside a string";
+    return "expected a JSON value; names and words need double quotes, and true, false and null "
+           "are lower case";
 }
 
-// Reads the string whose quote is next. If it is longer than `longest_copied`, it may be left in
-// the text.
-static const char *read_string(struct parser *parser, size_t longest_copied, size_t *size) {
-    const char *start = parser->at + 1;
-    char *copy = parser->free_text;
-    size_t length = 0, left = (size_t)(parser->end - start);
-    // Names and words end before a call to memchr would pay.
-    for (size_t most = smaller(left, SHORT_STRING);
-         length < most && start[length] != '"' && start[length] != '\\'; length++)
-        copy[length] = start[length];
-    const char *quote = start + length;
-    if (length == left || *quote != '"') {
-        bool escaped = false;
-        quote = closing_quote(parser, &escaped);
-        length = escaped ? unescape(parser, quote) : (size_t)(quote - start);
-        if (!escaped && length > longest_copied) {
-            parser->at = quote + 1;
-            *size = length;
-            return start;
+static const char *scan_word(const struct scan *scan, const char *at) {
+    static const char *const WORDS[] = {"true", "false", "null"};
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if ((size_t)(scan->end - at) >= strlen(WORDS[i]) && !memcmp(at, WORDS[i], strlen(WORDS[i])))
+            return at + strlen(WORDS[i]);
+    unreadable(scan, at, stray_cause(at, scan->end));
+}
+
+static void scan_text(struct scan *scan) {
+    size_t depth = 0, nodes = 0;
+    const char *at = scan->text, *end = scan->end, *next;
+    while ((at = skip_space(at, end)) < end) {
+        if (*at == '"') {
+            at = scan_string(scan, at);
+        } else if (*at == '[' && depth < MESHD_MAX_DEPTH && (next = lift_numbers(scan, at))) {
+            at = next;
+        } else if (*at == '[' || *at == '{') {
+            if (++depth > MESHD_MAX_DEPTH)
+                unreadable(scan, at, "lists and objects may nest at most 64 deep");
+            scan->list_count += *at++ == '[';
+            nodes++;
+        } else if (*at == ']' || *at == '}') {
+            if (!depth--)
+                unreadable(scan, at, "this bracket closes nothing");
+            at++;
+        } else if (*at == ',') {
+            next = at + 1;
+            if (take(&next, end, ']') || take(&next, end, '}'))
+                unreadable(scan, at, "JSON allows no comma after the last item; remove it");
+            at++;
+            nodes++;
+        } else if (*at == ':' || *at == '-' || *at == '+' || *at == '.' || (*at | 0x20) == 'e' ||
+                   is_digit(*at)) {
+            at++;
+        } else {
+            at = scan_word(scan, at);
         }
-        if (!escaped)
-            memcpy(copy, start, length);
     }
-    copy[length] = '\0';
-    parser->free_text += length + 1;
-    parser->at = quote + 1;
-    *size = length;
-    return copy;
+    if (depth)
+        unreadable(scan, end,
+                   "the JSON ends before its brackets close; it may have been cut short");
+    job_limit(scan->job, (double)nodes, MOST_NODES, "separate JSON values",
+              "write bulk data as a flat list of plain numbers, or as base64");
 }
 
-static const char *read_name(struct parser *parser) {
-    if (parser->at == parser->end || *parser->at != '"')
-        unexpected(parser, "expected a name, in double quotes");
-    const char *name = read_string(parser, SIZE_MAX, &(size_t){0});
-    if (!take(&parser->at, parser->end, ':'))
-        unexpected(parser, "expected a colon after the name");
-    return name;
+static void check_encoding(const struct scan *scan) {
+    const char *text = scan->text, *end = scan->end, *first = skip_space(text, end);
+    size_t size = (size_t)(end - text);
+    if (first == end)
+        unreadable(scan, end, "the spec is empty; send JSON such as {\"type\": \"plane\"}");
+    if (starts_with(text, end, "\x1F\x8B"))
+        unreadable(scan, text, "this is gzip data; inflate it, or send Content-Encoding: gzip");
+    if (starts_with(text, end, "\xFF\xFE") || starts_with(text, end, "\xFE\xFF") ||
+        memchr(text, '\0', smaller(size, 2)))
+        unreadable(scan, text, "the text is UTF-16 or UTF-32; save or send it as UTF-8");
+    if (*first == '%')
+        unreadable(scan, first,
+                   "the body is percent-encoded; send the JSON as it is (in Unity, use "
+                   "UnityWebRequest.Post(url, json, \"application/json\"))");
+    size_t valid = utf8_prefix(text, size);
+    if (valid < size)
+        unreadable(scan, text + valid, "this byte is not UTF-8; save or send the text as UTF-8");
+    const char *nul = memchr(text, '\0', size);
+    if (nul)
+        unreadable(scan, nul, "JSON cannot hold a NUL byte");
 }
 
-// ---- Values
-
-static struct json *new_node(struct parser *parser) {
-    if (parser->free_nodes == parser->nodes_end) {
-        job_limit(parser->job, (double)parser->node_count + 1, MOST_NODES,
-                  "separate JSON values or more",
-                  "write bulk data as a flat list of plain numbers, or as base64");
-        size_t count =
-            smaller(FEWEST_NODES_AT_ONCE + parser->node_count, MOST_NODES - parser->node_count);
-        parser->free_nodes = NEW(parser->job, struct json, count);
-        parser->nodes_end = parser->free_nodes + count;
-        parser->node_count += count;
+static const char *text_without_lifted(const struct scan *scan, size_t size) {
+    char *rest = NEW(scan->job, char, size), *out = rest;
+    const char *from = scan->text;
+    for (const struct lifted *lifted = scan->first; lifted; lifted = lifted->next) {
+        const char *start = scan->text + lifted->start;
+        out = mempcpy(mempcpy(out, from, (size_t)(start - from)), "[]", 2);
+        from = start + lifted->size;
     }
-    *parser->free_nodes = (struct json){JSON_NULL};
-    return parser->free_nodes++;
+    memcpy(out, from, (size_t)(scan->end - from));
+    return rest;
 }
 
-static struct json *read_value(struct parser *parser);
+static const char *place_in_text(const struct scan *scan, size_t offset) {
+    for (const struct lifted *lifted = scan->first; lifted && lifted->start + 1 < offset;
+         lifted = lifted->next)
+        offset += lifted->size - 2;
+    return scan->text + offset;
+}
 
-// Reads the rest of a list or an object.
-static void read_items(struct parser *parser, struct json *parent) {
-    bool named = parent->kind == JSON_OBJECT;
-    char closing = named ? '}' : ']';
-    struct json **last = &parent->first;
-    parent->first = NULL;
-    for (parent->count = 0; !take(&parser->at, parser->end, closing); parent->count++) {
-        const char *comma = parser->at;
-        if (parent->count && !take(&parser->at, parser->end, ','))
-            unexpected(parser, named ? "expected a comma or }" : "expected a comma or ]");
-        if (parser->at < parser->end && *parser->at == closing)
-            unreadable(parser, comma, "JSON allows no comma after the last item; remove it");
-        const char *name = named ? read_name(parser) : NULL;
-        *last = read_value(parser);
-        (*last)->name = name;
-        last = &(*last)->next;
+static void hang_lifted(struct scan *scan, cJSON *node) {
+    for (; node && scan->first; node = node->next) {
+        struct lifted *lifted = scan->first;
+        if (cJSON_IsArray(node) && scan->list_count++ == lifted->list_number) {
+            node->type = (lifted->string ? cJSON_String : cJSON_Raw) | cJSON_IsReference;
+            node->valuestring = lifted->string ? lifted->string : (char *)&lifted->numbers;
+            scan->first = lifted->next;
+        }
+        hang_lifted(scan, node->child);
     }
 }
 
-static struct json *read_value(struct parser *parser) {
-    struct json *node = new_node(parser);
-    const char *start = parser->at, *end = parser->end, *after;
-    if (start < end && *start == '"') {
-        node->kind = JSON_STRING;
-        node->data = read_string(parser, LONGEST_COPIED_STRING, &node->size);
-    } else if (start < end && (*start == '[' || *start == '{')) {
-        if (++parser->depth > MESHD_MAX_DEPTH)
-            unreadable(parser, start, "lists and objects may nest at most 64 deep");
-        parser->at = skip_space(start + 1, end);
-        node->kind = *start == '{'                          ? JSON_OBJECT
-                     : read_numbers(parser, &node->numbers) ? JSON_NUMBERS
-                                                            : JSON_LIST;
-        if (node->kind != JSON_NUMBERS)
-            read_items(parser, node);
-        parser->depth--;
-    } else if ((after = scan_number(start, end, &node->number))) {
-        node->kind = JSON_NUMBER;
-        parser->at = after;
-    } else if (take_word(parser, "true") || take_word(parser, "false")) {
-        node->kind = JSON_BOOL;
-        node->truth = *start == 't';
-    } else if (!take_word(parser, "null")) {
-        unexpected(parser, "expected a JSON value; words need double quotes, numbers start with a "
-                           "digit, and true, false and null are lower case");
-    }
+// Both kinds of outside value are raw nodes, told apart by `valueint`.
+const struct json_numbers *json_numbers(const cJSON *node) {
+    return cJSON_IsRaw(node) && !node->valueint ? (const void *)node->valuestring : NULL;
+}
+
+cJSON *json_from_bytes(const meshd_piece *bytes) {
+    cJSON *node = cJSON_CreateNull();
+    if (node)
+        *node = (cJSON){
+            .type = cJSON_Raw | cJSON_IsReference, .valuestring = (char *)bytes, .valueint = 1};
     return node;
 }
 
-static void check_encoding(const struct parser *parser) {
-    const char *at = parser->at, *end = parser->end;
-    size_t size = (size_t)(end - at), valid = utf8_prefix(at, size);
-    const char *nul = memchr(at, '\0', size);
-    if (size && *at == '{' && valid == size && !nul)
-        return;
-    if (other_format(at, end))
-        unreadable(parser, at, other_format(at, end));
-    if (valid < size)
-        unreadable(parser, at + valid, "this byte is not UTF-8; save or send the text as UTF-8");
-    if (nul)
-        unreadable(parser, nul, "JSON cannot hold a NUL byte");
+const meshd_piece *json_bytes(const cJSON *node) {
+    return cJSON_IsRaw(node) && node->valueint ? (const void *)node->valuestring : NULL;
 }
 
-struct json *json_parse(struct job *job, const char *text, size_t size) {
-    struct parser parser = {job, .at = text, .end = text + size};
-    take_word(&parser, "\xEF\xBB\xBF");
-    parser.text = parser.at;
-    parser.at = skip_space(parser.at, parser.end);
-    check_encoding(&parser);
-    parser.free_text = NEW(job, char, size);
-    struct json *root = read_value(&parser);
-    parser.at = skip_space(parser.at, parser.end);
-    if (parser.at < parser.end)
-        unexpected(&parser, "more text follows the JSON value; send one spec");
+cJSON *json_parse(struct job *job, const char *text, size_t size) {
+    struct scan scan = {.job = job, .text = text, .end = text + size, .last = &scan.first};
+    if (starts_with(text, scan.end, "\xEF\xBB\xBF"))
+        scan.text += 3;
+    check_encoding(&scan);
+    scan_text(&scan);
+
+    size_t rest_size = (size_t)(scan.end - scan.text) - scan.lifted_size;
+    const char *rest = scan.first ? text_without_lifted(&scan, rest_size) : scan.text, *stop = rest;
+    cJSON *root = cJSON_ParseWithLengthOpts(rest, rest_size, &stop, false);
+    const char *place = place_in_text(&scan, (size_t)(stop - rest));
+    if (!root)
+        unreadable(&scan, place, "not valid JSON; look for a missing comma, colon, quote or digit");
+    place = skip_space(place, scan.end);
+    if (place < scan.end) {
+        cJSON_Delete(root);
+        unreadable(&scan, place, "more text follows the JSON value; send one spec");
+    }
+    scan.list_count = 0;
+    hang_lifted(&scan, root);
     return root;
+}
+
+void refuse_node(struct job *job, const cJSON *node, const char *expected) {
+    if (cJSON_IsString(node))
+        job_refuse(job, NULL, "expected %s, not \"%s\"", expected, excerpt(node->valuestring).text);
+    if (cJSON_IsNumber(node))
+        job_refuse(job, NULL, "expected %s, not %.9g", expected, node->valuedouble);
+    const struct json_numbers *numbers = json_numbers(node);
+    if (numbers)
+        job_refuse(job, NULL, "expected %s, not a list of %s", expected,
+                   numbers->group ? "points" : "numbers");
+    job_refuse(job, NULL, "expected %s, not %s", expected,
+               json_bytes(node)       ? "binary data; text must be UTF-8"
+               : cJSON_IsObject(node) ? "an object"
+               : cJSON_IsTrue(node)   ? "true"
+               : cJSON_IsFalse(node)  ? "false"
+               : cJSON_IsNull(node)   ? "null"
+                                      : "a list");
 }

@@ -1,20 +1,13 @@
-// JSON text to a tree in the job's arena, with limits and with errors that name their cause.
+// JSON text to a cJSON tree, with what cJSON lacks: strict text, limits, errors that name their
+// cause, and bulk data at speed.
 #ifndef CORE_SPEC_JSON_H
 #define CORE_SPEC_JSON_H
 
 #include "core/base/job.h"
 
-enum json_kind {
-    JSON_NULL,
-    JSON_BOOL,
-    JSON_NUMBER,
-    JSON_STRING,
-    JSON_NUMBERS, // a list of numbers, or of equal lists or {x, y, z} points of them
-    JSON_LIST,    // any other list
-    JSON_OBJECT,
-    JSON_BYTES, // a field that is not text
-};
+#include <cjson/cJSON.h>
 
+// A list of numbers, or of equal lists or {x, y, z} points of them, read without a node each.
 struct json_numbers {
     const double *values;
     size_t count;
@@ -22,40 +15,15 @@ struct json_numbers {
     bool named;     // they were {x, y, z} objects
 };
 
-struct json {
-    enum json_kind kind;
-    const char *name;  // of an object's member
-    struct json *next; // in the same list or object
-    union {
-        bool truth;
-        double number;
-        struct json_numbers numbers;
-        struct { // a string or bytes; a long string ends at its quote, not at a NUL
-            const char *data;
-            size_t size;
-        };
-        struct { // a list or an object
-            struct json *first;
-            size_t count;
-        };
-    };
-};
-
-// The tree also points into `text`.
-struct json *json_parse(struct job *job, const char *text, size_t size);
-
-static inline bool json_is(const struct json *node, enum json_kind kind) {
-    return node && node->kind == kind;
-}
-
-// A string's text, ending in a NUL. NULL if the node is anything else.
-static inline const char *json_text(struct job *job, const struct json *node) {
-    if (!json_is(node, JSON_STRING))
-        return NULL;
-    return node->data[node->size] ? job_text(job, node->data, node->size) : node->data;
-}
+// The caller deletes the tree, which also points into the job's arena.
+cJSON *json_parse(struct job *job, const char *text, size_t size);
+// NULL unless the node stands for such a list.
+const struct json_numbers *json_numbers(const cJSON *node);
+// A node for bytes that are not text, which `bytes` must outlive; and back, or NULL.
+cJSON *json_from_bytes(const meshd_piece *bytes);
+const meshd_piece *json_bytes(const cJSON *node);
 
 // Fails with "expected ..., not ..." for this node.
-_Noreturn void refuse_node(struct job *job, const struct json *node, const char *expected);
+_Noreturn void refuse_node(struct job *job, const cJSON *node, const char *expected);
 
 #endif

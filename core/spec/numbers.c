@@ -28,10 +28,10 @@ static const char *scan_typed_number(const char *at, const char *end, double *va
 }
 
 // Reads "1,2,3". Returns a count of 0 if the text is anything else.
-static struct json_numbers split_numbers(struct job *job, const struct json *node) {
-    if (node->size > LONGEST_NUMBER && !memchr(node->data, ',', LONGEST_NUMBER))
+static struct json_numbers split_numbers(struct job *job, const char *text) {
+    if (strnlen(text, LONGEST_NUMBER) == LONGEST_NUMBER && !memchr(text, ',', LONGEST_NUMBER))
         return (struct json_numbers){0}; // without a look at the rest, which may be long base64
-    const char *text = json_text(job, node), *end = text + node->size;
+    const char *end = text + strlen(text);
     size_t count = 1;
     for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
         count++;
@@ -44,32 +44,31 @@ static struct json_numbers split_numbers(struct job *job, const struct json *nod
     return (struct json_numbers){.values = values, .count = count};
 }
 
-static double read_number(struct job *job, const struct json *node, const char *name,
-                          size_t index) {
-    if (node->kind == JSON_NUMBER)
-        return node->number;
-    const char *text = json_text(job, node);
+static double read_number(struct job *job, const cJSON *node, const char *name, size_t index) {
+    if (cJSON_IsNumber(node))
+        return node->valuedouble;
+    const char *text = cJSON_GetStringValue(node), *end = text ? text + strlen(text) : NULL;
     double value = 0;
-    if (text && scan_typed_number(text, text + node->size, &value) == text + node->size)
+    if (text && scan_typed_number(text, end, &value) == end)
         return value;
     job->path = &(struct path){job->path, name, index};
     refuse_node(job, node, "a finite number");
 }
 
 // Reads {x, y, z} or {r, g, b, a} in any order. A pair may be {x, y} or {x, z}.
-static size_t read_named(struct job *job, const struct json *object, double values[WIDEST]) {
+static size_t read_named(struct job *job, const cJSON *object, double values[WIDEST]) {
     static const char *const NAMES[] = {"x", "y", "z", "w", "r", "g", "b", "a", "u", "v"};
     unsigned seen = 0;
-    for (const struct json *member = object->first; member; member = member->next) {
+    for (const cJSON *member = object->child; member; member = member->next) {
         size_t name = 0;
-        while (name < COUNT_OF(NAMES) && !same_name(member->name, NAMES[name]))
+        while (name < COUNT_OF(NAMES) && !same_name(member->string, NAMES[name]))
             name++;
         if (name == COUNT_OF(NAMES))
-            job_refuse(job, member->name, "unknown key; a vector has x, y and z");
+            job_refuse(job, member->string, "unknown key; a vector has x, y and z");
         if (seen >> name % WIDEST & 1)
-            job_refuse(job, member->name, "duplicate key; give it once");
+            job_refuse(job, member->string, "duplicate key; give it once");
         seen |= 1U << name % WIDEST;
-        values[name % WIDEST] = read_number(job, member, member->name, 0);
+        values[name % WIDEST] = read_number(job, member, member->string, 0);
     }
     enum { X = 1, Y = 2, Z = 4, W = 8 };
     if (seen == (X | Z))
@@ -79,36 +78,36 @@ static size_t read_named(struct job *job, const struct json *object, double valu
     return (size_t)__builtin_popcount(seen);
 }
 
-bool is_compound(const struct json *node) {
-    return json_is(node, JSON_NUMBERS) || json_is(node, JSON_LIST) || json_is(node, JSON_OBJECT);
+bool is_compound(const cJSON *node) {
+    return json_numbers(node) || cJSON_IsArray(node) || cJSON_IsObject(node);
 }
 
-struct json_numbers read_flat(struct job *job, const struct json *node) {
-    if (node->kind == JSON_NUMBERS && node->numbers.group)
+struct json_numbers read_flat(struct job *job, const cJSON *node) {
+    if (json_numbers(node) && json_numbers(node)->group)
         refuse_node(job, node, "a list of plain numbers");
-    if (node->kind == JSON_NUMBERS)
-        return node->numbers;
-    if (node->kind == JSON_NUMBER)
-        return (struct json_numbers){&node->number, 1};
-    if (node->kind == JSON_STRING)
-        return split_numbers(job, node);
+    if (json_numbers(node))
+        return *json_numbers(node);
+    if (cJSON_IsNumber(node))
+        return (struct json_numbers){&node->valuedouble, 1};
+    if (cJSON_IsString(node))
+        return split_numbers(job, node->valuestring);
     if (!is_compound(node))
         return (struct json_numbers){0};
-    double *values = NEW(job, double, larger(WIDEST, node->count));
-    if (node->kind == JSON_OBJECT)
+    double *values = NEW(job, double, larger(WIDEST, (size_t)cJSON_GetArraySize(node)));
+    if (cJSON_IsObject(node))
         return (struct json_numbers){values, read_named(job, node, values)};
     size_t count = 0;
-    for (const struct json *item = node->first; item; item = item->next, count++)
+    for (const cJSON *item = node->child; item; item = item->next, count++)
         values[count] = read_number(job, item, NULL, count);
     return (struct json_numbers){values, count};
 }
 
-static struct json_numbers read_nested(struct job *job, const struct json *list) {
+static struct json_numbers read_nested(struct job *job, const cJSON *list) {
     struct path path = {job->path};
     job->path = &path;
-    struct json_numbers *items = NEW(job, struct json_numbers, list->count);
-    size_t group = 0;
-    for (const struct json *item = list->first; item; item = item->next, path.index++) {
+    size_t item_count = (size_t)cJSON_GetArraySize(list), group = 0;
+    struct json_numbers *items = NEW(job, struct json_numbers, item_count);
+    for (const cJSON *item = list->child; item; item = item->next, path.index++) {
         if (!is_compound(item))
             refuse_node(job, item, "a list like the first");
         struct json_numbers numbers = items[path.index] = read_flat(job, item);
@@ -120,16 +119,16 @@ static struct json_numbers read_nested(struct job *job, const struct json *list)
         group = numbers.count;
     }
     job->path = path.parent;
-    double *values = job_alloc(job, list->count, group * sizeof *values);
-    for (size_t i = 0; i < list->count; i++)
+    double *values = job_alloc(job, item_count, group * sizeof *values);
+    for (size_t i = 0; i < item_count; i++)
         memcpy(values + i * group, items[i].values, group * sizeof *values);
-    return (struct json_numbers){values, list->count * group, (uint32_t)group};
+    return (struct json_numbers){values, item_count * group, (uint32_t)group};
 }
 
-struct json_numbers read_list(struct job *job, const struct json *node) {
-    if (node->kind == JSON_NUMBERS)
-        return node->numbers;
-    bool nested = node->kind == JSON_LIST && is_compound(node->first);
+struct json_numbers read_list(struct job *job, const cJSON *node) {
+    if (json_numbers(node))
+        return *json_numbers(node);
+    bool nested = cJSON_IsArray(node) && is_compound(node->child);
     return nested ? read_nested(job, node) : read_flat(job, node);
 }
 
@@ -192,7 +191,7 @@ void store_numbers(struct job *job, const struct param *row, struct json_numbers
         store_as(job, PARAM_BYTE, row, numbers, out);
 }
 
-void decode_vector(struct job *job, const struct param *row, const struct json *node, void *out) {
+void decode_vector(struct job *job, const struct param *row, const cJSON *node, void *out) {
     size_t width = param_width(row);
     if (!node) {
         for (size_t i = 0; i < width; i++)
@@ -216,14 +215,13 @@ void decode_vector(struct job *job, const struct param *row, const struct json *
     store_numbers(job, row, numbers, out);
 }
 
-void decode_bulk(struct job *job, const struct param *row, const struct json *node,
-                 struct array *out) {
+void decode_bulk(struct job *job, const struct param *row, const cJSON *node, struct array *out) {
     if (!node)
         return;
     size_t size = number_size(row->kind), width = param_width(row);
     struct json_numbers numbers = read_list(job, node);
-    bool encoded = node->kind == JSON_STRING || node->kind == JSON_BYTES;
-    if (node->kind == JSON_OBJECT || (!numbers.count && !encoded))
+    bool encoded = cJSON_IsString(node) || json_bytes(node);
+    if (cJSON_IsObject(node) || (!numbers.count && !encoded))
         refuse_node(job, node, "a list of numbers, or base64");
     if (numbers.count) {
         out->data = job_alloc(job, numbers.count, size);

@@ -44,19 +44,6 @@ static void fill(uint8_t *data, size_t size, int kind, uint64_t *seed) {
     }
 }
 
-// Floats, with repeats of every length at every distance up to and past deflate's window.
-static void fill_words(uint8_t *data, size_t size, uint64_t *seed) {
-    for (size_t at = 0; at < size;) {
-        size_t distance = 4 * (size_t)exp2(14 * random_fraction(seed));
-        size_t end = smaller(size, at + 4 * (size_t)exp2(8 * pow(random_fraction(seed), 4)));
-        for (bool repeats = distance <= at && random_fraction(seed) < 0.6; at < end; at += 4) {
-            float fresh = (float)random_fraction(seed);
-            memmove(data + at, repeats ? data + at - distance : (uint8_t *)&fresh,
-                    smaller(4, end - at));
-        }
-    }
-}
-
 static void gzip_pieces(struct job *job, void *data) {
     uint64_t *seed = data;
     meshd_piece pieces[9];
@@ -66,10 +53,7 @@ static void gzip_pieces(struct job *job, void *data) {
     for (size_t i = 0; i < bytes.piece_count; i++) {
         pieces[i] =
             (meshd_piece){plain + bytes.size, (size_t)exp2(largest_power * random_fraction(seed))};
-        if (random_fraction(seed) < 0.4)
-            fill_words(plain + bytes.size, pieces[i].size, seed);
-        else
-            fill(plain + bytes.size, pieces[i].size, (int)(random_fraction(seed) * 8), seed);
+        fill(plain + bytes.size, pieces[i].size, (int)(random_fraction(seed) * 8), seed);
         bytes.size += pieces[i].size;
     }
     assert_inflates_to(gzip_bytes(job, &bytes, BYTE_PLANES), plain, bytes.size);

@@ -131,9 +131,9 @@ static void mistakes_are_named(void **state) {
         {"{'type':'plane'", MESHD_UNREADABLE, "", "cut short"},
         {"{'type':'plane','size':-Infinity}", MESHD_UNREADABLE, "", "finite"},
         {"{'type':'plane','size':[1,2,]}", MESHD_UNREADABLE, "", "column 28: JSON allows no comma"},
-        {"{'type':'plane','size':[1,2}}", MESHD_UNREADABLE, "", "column 28: expected a comma or ]"},
-        {"{'type' 'plane'}", MESHD_UNREADABLE, "", "column 9: expected a colon"},
-        {"{'type':'pla\\ne\\q'}", MESHD_UNREADABLE, "", "no such escape"},
+        {"{'type':'plane','size':[1,2}}", MESHD_UNREADABLE, "", "column 28: not valid JSON"},
+        {"{'type' 'plane'}", MESHD_UNREADABLE, "", "column 9: not valid JSON"},
+        {"{'type':'pla\\ne\\q'}", MESHD_UNREADABLE, "", "not valid JSON"},
         {"{'type':'plane\\'}", MESHD_UNREADABLE, "", "column 9: this string has no closing quote"},
         {"{'type':'plane','size':[[1,2]]}", MESHD_INVALID, "/size", "not a list of points"},
         {"{'type':'plane','modifiers':[1]}", MESHD_INVALID, "/modifiers", "not a list of numbers"},
@@ -213,12 +213,12 @@ static void read_base64(struct job *job, void *data) {
             out = stpcpy(out, "\r\n");
     }
     void *read;
-    const struct json node = {JSON_STRING, .data = text, .size = strlen(text)};
+    const cJSON node = {.type = cJSON_String, .valuestring = text};
     assert_int_equal(read_bytes(job, &node, &read), size);
     assert_memory_equal(read, bytes, size);
 }
 
-static void base64_is_read_as_nettle_writes_it(void **state) {
+static void base64_is_read_in_every_spelling(void **state) {
     (void)state;
     uint64_t seed = 6;
     for (int trial = 0; trial < 2000; trial++) {
@@ -229,33 +229,23 @@ static void base64_is_read_as_nettle_writes_it(void **state) {
     }
 }
 
-// The reading of any tree, against cJSON's.
-static void assert_same_tree(struct job *job, const struct json *ours, const cJSON *theirs) {
-    if (ours->kind == JSON_NUMBERS) {
+// A tree with values lifted out of it, against cJSON's of the whole text.
+static void assert_same_tree(const cJSON *ours, const cJSON *theirs) {
+    const struct json_numbers *numbers = json_numbers(ours);
+    if (numbers) {
         size_t count = 0;
         for (const cJSON *item = theirs->child; item; item = item->next)
-            for (const cJSON *part = ours->numbers.group ? item->child : item; part;
-                 part = ours->numbers.group ? part->next : NULL)
-                assert_true(part->valuedouble == ours->numbers.values[count++]);
-        assert_int_equal(count, ours->numbers.count);
-        return;
-    }
-    const int types[] = {[JSON_NULL] = cJSON_NULL,     [JSON_BOOL] = cJSON_True | cJSON_False,
-                         [JSON_NUMBER] = cJSON_Number, [JSON_STRING] = cJSON_String,
-                         [JSON_LIST] = cJSON_Array,    [JSON_OBJECT] = cJSON_Object};
-    assert_true(theirs->type & types[ours->kind]);
-    assert_true(ours->kind != JSON_BOOL || ours->truth == cJSON_IsTrue(theirs));
-    assert_true(ours->kind != JSON_NUMBER || ours->number == theirs->valuedouble);
-    if (ours->kind == JSON_STRING)
-        assert_string_equal(json_text(job, ours), theirs->valuestring);
-    if (ours->kind != JSON_LIST && ours->kind != JSON_OBJECT)
-        return;
-    assert_int_equal(ours->count, cJSON_GetArraySize(theirs));
-    theirs = theirs->child;
-    for (const struct json *item = ours->first; item; item = item->next, theirs = theirs->next) {
-        if (item->name)
-            assert_string_equal(item->name, theirs->string);
-        assert_same_tree(job, item, theirs);
+            for (const cJSON *part = numbers->group ? item->child : item; part;
+                 part = numbers->group ? part->next : NULL)
+                assert_true(part->valuedouble == numbers->values[count++]);
+        assert_int_equal(count, numbers->count);
+    } else if (!ours->child) {
+        assert_true(cJSON_Compare(ours, theirs, true));
+    } else {
+        assert_int_equal(cJSON_GetArraySize(ours), cJSON_GetArraySize(theirs));
+        for (ours = ours->child, theirs = theirs->child; ours;
+             ours = ours->next, theirs = theirs->next)
+            assert_same_tree(ours, theirs);
     }
 }
 
@@ -291,11 +281,13 @@ static void read_random_json(struct job *job, void *seed) {
     size_t size = (size_t)(random_json(text, 3, seed) - text);
     cJSON *theirs = cJSON_Parse(text);
     assert_non_null(theirs);
-    assert_same_tree(job, json_parse(job, job_copy(job, text, size, 1), size), theirs);
+    cJSON *ours = json_parse(job, job_copy(job, text, size, 1), size);
+    assert_same_tree(ours, theirs);
+    cJSON_Delete(ours);
     cJSON_Delete(theirs);
 }
 
-static void json_is_read_as_cjson_reads_it(void **state) {
+static void lifting_changes_no_value(void **state) {
     (void)state;
     uint64_t seed = 7;
     struct arena arena = {2 << 20};
@@ -361,8 +353,8 @@ int main(void) {
         cmocka_unit_test(spellings_share_a_key_and_meanings_do_not),
         cmocka_unit_test(long_lists_mean_the_same_in_every_form),
         cmocka_unit_test(mistakes_are_named),
-        cmocka_unit_test(base64_is_read_as_nettle_writes_it),
-        cmocka_unit_test(json_is_read_as_cjson_reads_it),
+        cmocka_unit_test(base64_is_read_in_every_spelling),
+        cmocka_unit_test(lifting_changes_no_value),
         cmocka_unit_test(fields_are_not_merged_into_huge_objects),
         cmocka_unit_test(nesting_stops_at_its_limit),
         cmocka_unit_test(damaged_specs_get_clean_errors),

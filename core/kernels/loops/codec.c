@@ -17,6 +17,12 @@ static inline float float_of(uint32_t bits) {
     return value;
 }
 
+static void clean_up_after_isal(void) {
+#ifdef __AVX__
+    __builtin_ia32_vzeroupper();
+#endif
+}
+
 static void narrow(uint16_t *restrict out, const uint32_t *restrict values, size_t count) {
     for (size_t i = 0; i < count; i++)
         out[i] = (uint16_t)values[i];
@@ -160,6 +166,7 @@ static void stl_records(char *restrict out, const float *restrict positions, con
 }
 
 KERNEL_TABLE(codec_kernels) = {
+    .clean_up_after_isal = clean_up_after_isal,
     .stl_records = stl_records,
     .narrow = narrow,
     .gather = gather,
