@@ -176,7 +176,9 @@ static void place_ranges(struct arena_mark *end, struct arena_block *block, size
         size_t first = i++;
         if (start < low || start >= high)
             continue;
-        for (; i < count && (uintptr_t)ranges[i].from < stop; i++) // those that overlap move as one
+        // Those that touch move as one.
+        for (; i < count && (uintptr_t)ranges[i].from <= stop && (uintptr_t)ranges[i].from < high;
+             i++)
             stop = MAX(stop, (uintptr_t)ranges[i].from + ranges[i].size);
         for (;; end->block = end->block->next, end->offset = sizeof *block) {
             end->offset += (start - (uintptr_t)end->block - end->offset) & (ALIGNMENT - 1);

@@ -44,7 +44,8 @@ struct arena_mark arena_mark(const struct arena *arena);
 void arena_rewind(struct arena *arena, struct arena_mark mark);
 bool arena_is_after(const struct arena *arena, struct arena_mark mark, const void *memory);
 // Rewinds, but slides the ranges that lie after the mark down to it, and changes their pointers.
-// They are sorted by address, and may overlap. The list is the latest allocation.
+// They may overlap, and rise by address, but for those that touch or overlap an earlier one. The
+// list was allocated after them.
 void arena_keep(struct arena *arena, struct arena_mark mark, struct kept_range *ranges,
                 size_t count);
 void arena_reset(struct arena *arena);

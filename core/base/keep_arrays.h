@@ -8,8 +8,10 @@
 #define KEPT(pointer, count)                                                                       \
     { (void *)&(pointer), (const char *)(pointer), (count) * sizeof *(pointer) }
 
-// Rewinds to the mark, but moves these arrays down to it and changes their pointers. When there is
-// little to gain it does nothing.
+// Rewinds to the mark, but moves these ranges down to it and changes their pointers.
+void keep_ranges(struct job *job, struct arena_mark mark, const struct kept_range *ranges,
+                 size_t count);
+// The same, but when there is little to gain it does nothing.
 void keep_arrays(struct job *job, struct arena_mark mark, const struct kept_range *arrays,
                  size_t count);
 

@@ -96,6 +96,8 @@ void shape_build_front(struct job *job, const struct shape *shape, unsigned attr
     const struct descriptor *generator = shape->generator.descriptor;
     *result = (meshd_result){.info = "{}"};
     generator->build(job, shape->generator.params, attributes, result);
+    if (!result->meshes) // so that later steps may add 0 to it
+        result->meshes = NEW(job, meshd_mesh, 0);
     drop_spare_attributes(job, result, attributes, generator->fixed_layout);
     if (shape->modifiers.count)
         apply_modifiers(job, &shape->modifiers, attributes, start, result);

@@ -7,6 +7,7 @@
 
 // Unaligned, and free to alias plain arrays.
 typedef float vec4 __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int vec4_mask __attribute__((vector_size(16)));
 
 // From an array of x y z. The spare lane is 0.
 static inline vec4 vec4_at(const float *array, size_t index) {
@@ -22,6 +23,18 @@ static inline void vec4_put(float *array, size_t index, vec4 v) {
 // As y z x.
 static inline vec4 vec4_rolled(vec4 v) {
     return __builtin_shufflevector(v, v, 1, 2, 0, 3);
+}
+
+static inline vec4 vec4_where(vec4_mask mask, vec4 if_set, vec4 otherwise) {
+    return (vec4)((mask & (vec4_mask)if_set) | (~mask & (vec4_mask)otherwise));
+}
+
+static inline vec4 vec4_min(vec4 a, vec4 b) {
+    return vec4_where(a < b, a, b);
+}
+
+static inline vec4 vec4_max(vec4 a, vec4 b) {
+    return vec4_where(a > b, a, b);
 }
 
 static inline float vec4_dot(vec4 a, vec4 b) {

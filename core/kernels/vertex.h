@@ -37,9 +37,9 @@ struct vertex_kernels {
     void (*place_outline)(float *out, const float *pairs, const struct frame *frame, size_t count);
     // Returns false if a value is not finite. `count` is not 0.
     bool (*bounds)(const float *points, size_t count, float min[3], float max[3]);
-    // The box around the points that `indices` name, none past `last_point`. `count` is not 0.
-    void (*indexed_bounds)(const float *points, uint32_t last_point, const uint32_t *indices,
-                           size_t count, float min[3], float max[3]);
+    // The box around some triangles of finite points. `count`, of indices, is not 0.
+    void (*indexed_bounds)(const float *points, const uint32_t *indices, size_t count, float min[3],
+                           float max[3]);
     struct index_range (*index_range)(const uint32_t *indices, size_t count);
     // In place, by a matrix of three columns and a shift.
     void (*transform)(float *vectors, size_t count, const float columns[12]);

@@ -1,10 +1,10 @@
 #ifndef CORE_MESH_DISTANCE_H
 #define CORE_MESH_DISTANCE_H
 
-#include "core/mesh/collapse.h"
+#include "core/mesh/mesh.h"
 
-// The distance from the triangles that remain to the farthest vertex that has gone. Each vertex is
-// measured to the nearest surface around where it went, so this is never too small.
-float farthest_collapsed(struct job *job, const struct collapser *collapser);
+// The distance from the coarse mesh's surface to the farthest vertex that the full one uses. Both
+// have the same vertices, and the coarse one has triangles.
+float farthest_vertex(struct job *job, const meshd_mesh *full, const meshd_mesh *coarse);
 
 #endif

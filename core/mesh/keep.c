@@ -1,6 +1,6 @@
 #include "core/mesh/keep.h"
 
-#include "core/base/sort.h"
+#include "core/base/keep_arrays.h"
 
 #include <string.h>
 
@@ -16,10 +16,9 @@ struct walk {
 };
 
 static void add(struct walk *walk, void *pointer, size_t size) {
-    const char *from = NULL;
-    if (size)
-        memcpy(&from, pointer, sizeof from);
-    if (!arena_is_after(walk->arena, walk->mark, from))
+    const char *from;
+    memcpy(&from, pointer, sizeof from);
+    if (!size || !arena_is_after(walk->arena, walk->mark, from))
         return;
     if (walk->list)
         walk->list[walk->count] = (struct kept_range){pointer, from, size};
@@ -64,47 +63,30 @@ static void add_result(struct walk *walk, meshd_result *result) {
 }
 
 // Moves the result if the waste is over one in `tolerated` of its size.
-static void keep(struct job *job, struct arena_mark mark, meshd_result *result, size_t tolerated,
-                 void *extra, size_t extra_size) {
+static void keep(struct job *job, struct arena_mark mark, meshd_result *result, size_t tolerated) {
     size_t used = job->arena->used - mark.used;
     if (used < LEAST_GAIN)
         return;
     struct walk walk = {job->arena, mark};
     add_result(&walk, result);
-    add(&walk, extra, extra_size);
     if (used <
         walk.bytes + walk.bytes / tolerated + LEAST_GAIN_FOR_EACH_RANGE * walk.count + LEAST_GAIN)
         return;
-    struct kept_range *sorted = NEW(job, struct kept_range, walk.count);
-    struct arena_mark scratch = arena_mark(job->arena);
     walk = (struct walk){job->arena, mark, NEW(job, struct kept_range, walk.count)};
     add_result(&walk, result);
-    add(&walk, extra, extra_size);
-    struct keyed *order = NEW(job, struct keyed, walk.count);
-    for (uint32_t i = 0; i < walk.count; i++)
-        order[i] = (struct keyed){(uintptr_t)walk.list[i].from, i};
-    sort_keyed(job, order, walk.count);
-    for (size_t i = 0; i < walk.count; i++)
-        sorted[i] = walk.list[order[i].item];
-    arena_rewind(job->arena, scratch);
-    arena_keep(job->arena, mark, sorted, walk.count);
+    keep_ranges(job, mark, walk.list, walk.count);
 }
 
 void keep_result(struct job *job, struct arena_mark mark, meshd_result *result) {
-    keep(job, mark, result, 8, NULL, 0);
+    keep(job, mark, result, 8);
 }
 
 void keep_last_result(struct job *job, struct arena_mark mark, meshd_result *result) {
-    keep(job, mark, result, 1, NULL, 0);
+    keep(job, mark, result, 1);
 }
 
 void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count) {
     keep_result(job, mark, &(meshd_result){.meshes = meshes, .mesh_count = (uint32_t)count});
-}
-
-void keep_mesh_and(struct job *job, struct arena_mark mark, meshd_mesh *mesh, void *pointer,
-                   size_t size) {
-    keep(job, mark, &(meshd_result){.meshes = mesh, .mesh_count = 1}, 8, pointer, size);
 }
 
 struct each_mesh {

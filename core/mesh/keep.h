@@ -10,9 +10,6 @@
 
 // The meshes themselves lie before the mark, or outside the arena.
 void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, size_t count);
-// Also keeps the `size` bytes that `*pointer` points to, and changes it.
-void keep_mesh_and(struct job *job, struct arena_mark mark, meshd_mesh *mesh, void *pointer,
-                   size_t size);
 void keep_result(struct job *job, struct arena_mark mark, meshd_result *result);
 // With no more steps to make room for, it moves the result only if that is under half of the
 // memory.

@@ -102,9 +102,9 @@ static void bound_submeshes_by_indices(struct job *job, const meshd_mesh *mesh) 
         memset(submesh->min, 0, sizeof submesh->min);
         memset(submesh->max, 0, sizeof submesh->max);
         if (submesh->count)
-            job->kernels->vertex->indexed_bounds(
-                mesh->attributes[MESHD_POSITION], mesh->vertex_count - 1,
-                mesh->indices + submesh->start, submesh->count, submesh->min, submesh->max);
+            job->kernels->vertex->indexed_bounds(mesh->attributes[MESHD_POSITION],
+                                                 mesh->indices + submesh->start, submesh->count,
+                                                 submesh->min, submesh->max);
     }
 }
 

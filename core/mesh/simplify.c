@@ -4,19 +4,13 @@
 #include "core/mesh/distance.h"
 #include "core/mesh/keep.h"
 #include "core/mesh/normals.h"
+#include "core/mesh/patches.h"
+#include "core/mesh/poles.h"
 #include "core/mesh/weld.h"
 
 #include <string.h>
 
-enum {
-    FEWEST_TRIANGLES = 12, // so that a box stays a box, and no small solid folds flat
-    MOST_ATTEMPTS = 6,
-    WORTHWHILE_TRIANGLES = 2000,
-};
-
-static size_t share_of(const meshd_mesh *mesh, float ratio) {
-    return larger((size_t)(mesh->index_count / 3.0 * ratio + 0.5), FEWEST_TRIANGLES);
-}
+enum { MOST_ATTEMPTS = 6, WORTHWHILE_TRIANGLES = 2000 };
 
 // Whether every corner has its triangle's normal, and hard edges hold most points in place.
 static bool is_faceted(struct job *job, const meshd_mesh *mesh) {
@@ -50,91 +44,63 @@ static meshd_mesh with_own_triangles(struct job *job, const meshd_mesh *mesh) {
     return copy;
 }
 
-static struct collapser start(struct job *job, meshd_mesh mesh, bool faceted) {
+static struct reduction start(struct job *job, meshd_mesh mesh, bool faceted) {
     if (faceted)
         mesh.attributes[MESHD_NORMAL] = NULL;
-    mesh_filter_triangles(&mesh, NULL, NULL);
-    return collapser_new(job, &mesh);
+    return reduction_new(job, &mesh);
 }
 
-// Copies the triangles that remain. `out` may be the collapser's own mesh.
-static void copy_remaining(meshd_mesh *out, const meshd_mesh *collapsed) {
-    uint32_t count = 0;
-    for (size_t s = 0; s < collapsed->submesh_count; s++) {
-        meshd_submesh submesh = collapsed->submeshes[s];
-        const uint32_t *from = collapsed->indices + submesh.start, *end = from + submesh.count;
-        submesh.start = count;
-        for (; from < end; from += 3) {
-            uint32_t a = from[0], b = from[1], c = from[2], *to = out->indices + count;
-            to[0] = a, to[1] = b, to[2] = c;
-            count += a == GONE ? 0 : 3;
-        }
-        submesh.count = count - submesh.start;
-        out->submeshes[s] = submesh;
-    }
-    out->index_count = count;
-}
-
-// The collapser gives each sheet of the surface its own vertices, which need not stay apart.
-static void finish(struct job *job, meshd_mesh *mesh, bool faceted, bool has_copies) {
-    if (faceted)
-        mesh_flat_normals(job, mesh);
-    else if (has_copies)
-        mesh_join_equal(job, mesh);
-    else
-        mesh_drop_unused(job, mesh);
-}
-
-// A quadric's error is a mean, often half the real one. So the real one is measured, and the bound
-// tightened until that is within it. Returns false if it never is.
-static bool collapse_within(struct job *job, meshd_mesh *mesh, size_t triangles, float max_error,
-                            bool faceted) {
+// meshoptimizer's error is a mean, often half the real one. So the real one is measured, and the
+// bound tightened until that is within it. If it never is, the mesh stays as it was.
+static void reduce_within(struct job *job, meshd_mesh *mesh, float ratio, float max_error,
+                          bool faceted) {
     float bound = max_error / 2;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         struct arena_mark scratch = arena_mark(job->arena);
-        struct collapser collapser = start(job, with_own_triangles(job, mesh), faceted);
-        collapse_to(job, &collapser, triangles, bound);
-        float error = farthest_collapsed(job, &collapser);
+        struct reduction reduction = start(job, with_own_triangles(job, mesh), faceted);
+        reduce_to(job, &reduction, ratio, bound);
+        float error = farthest_vertex(job, mesh, &reduction.mesh);
         if (error <= max_error) {
-            *mesh = collapser.mesh;
-            return true;
+            *mesh = reduction.mesh;
+            part_poles(job, mesh, reduction.next_at_pole);
+            return;
         }
         bound *= 0.8f * max_error / error;
         arena_rewind(job->arena, scratch);
     }
-    return false;
 }
 
 void mesh_simplify(struct job *job, meshd_mesh *mesh, float ratio, float max_error) {
-    size_t triangles = share_of(mesh, ratio), vertex_count = mesh->vertex_count;
-    if (triangles >= mesh->index_count / 3)
+    if (ratio >= 1 || !mesh->index_count)
         return;
-    struct arena_mark scratch = arena_mark(job->arena);
     bool faceted = is_faceted(job, mesh);
-    if (max_error == 0) {
-        struct collapser collapser = start(job, *mesh, faceted);
-        collapse_to(job, &collapser, triangles, INFINITY);
-        *mesh = collapser.mesh;
-    } else if (!collapse_within(job, mesh, triangles, max_error, faceted)) {
-        return;
+    if (max_error > 0) {
+        reduce_within(job, mesh, ratio, max_error, faceted);
+    } else {
+        struct reduction reduction = start(job, *mesh, faceted);
+        reduce_to(job, &reduction, ratio, INFINITY);
+        *mesh = reduction.mesh;
+        part_poles(job, mesh, reduction.next_at_pole);
     }
-    copy_remaining(mesh, mesh);
-    keep_meshes(job, scratch, mesh, 1);
-    finish(job, mesh, faceted, mesh->vertex_count > vertex_count);
+    (faceted ? mesh_flat_normals : mesh_drop_unused)(job, mesh);
 }
 
 // What remains so far, with buffers of its own.
-static meshd_mesh take_level(struct job *job, const struct collapser *collapser) {
-    meshd_mesh level = collapser->mesh;
-    level.indices = NEW(job, uint32_t, 3 * (collapser->triangle_count + 1));
-    level.submeshes = NEW(job, meshd_submesh, level.submesh_count);
-    copy_remaining(&level, &collapser->mesh);
+static meshd_mesh take_level(struct job *job, const meshd_mesh *full,
+                             const struct reduction *reduction, bool faceted) {
+    float error = farthest_vertex(job, full, &reduction->mesh);
+    struct arena_mark scratch = arena_mark(job->arena);
+    meshd_mesh level = with_own_triangles(job, &reduction->mesh);
+    part_poles(job, &level, reduction->next_at_pole);
     const uint32_t *sources = mesh_renumber_used(job, &level);
     if (sources)
         mesh_pick_vertices(job, &level, sources, level.vertex_count);
     else
         level = mesh_copy(job, &level);
-    level.error = farthest_collapsed(job, collapser);
+    if (faceted)
+        mesh_flat_normals(job, &level);
+    keep_meshes(job, scratch, &level, 1);
+    level.error = error;
     return level;
 }
 
@@ -145,27 +111,23 @@ struct lod_work {
     meshd_mesh *meshes; // the levels of each mesh in turn
 };
 
-// Each level goes on from the one before, with the quadrics and vertices of the full mesh.
+// Each level goes on from the one before, and is measured against the full mesh.
 static void make_levels(struct job *job, void *data, size_t index) {
     const struct lod_work *work = data;
     const meshd_mesh *full = &work->full->meshes[index];
     meshd_mesh *levels = work->meshes + index * work->level_count;
     struct arena_mark scratch = arena_mark(job->arena);
-    struct collapser collapser = {0};
+    struct reduction reduction = {0};
     bool faceted = is_faceted(job, full);
     for (uint32_t lod = 0; lod < work->level_count; lod++) {
-        size_t triangles = share_of(full, work->ratios[lod]);
-        if (triangles >= full->index_count / 3) {
+        if (work->ratios[lod] >= 1 || !full->index_count) {
             levels[lod] = lod ? mesh_copy(job, full) : *full;
             levels[lod].error = 0;
         } else {
-            if (!collapser.twins)
-                collapser = start(job, with_own_triangles(job, full), faceted);
-            collapse_to(job, &collapser, triangles, INFINITY);
-            struct arena_mark level_scratch = arena_mark(job->arena);
-            levels[lod] = take_level(job, &collapser);
-            finish(job, &levels[lod], faceted, collapser.mesh.vertex_count > full->vertex_count);
-            keep_meshes(job, level_scratch, &levels[lod], 1);
+            if (!reduction.sheets)
+                reduction = start(job, with_own_triangles(job, full), faceted);
+            reduce_to(job, &reduction, work->ratios[lod], INFINITY);
+            levels[lod] = take_level(job, full, &reduction, faceted);
         }
         levels[lod].lod = lod;
         if (lod)

@@ -51,12 +51,21 @@ void *splitter_finish(struct splitter *splitter, const void *unused) {
 
 uint32_t *mesh_split_by_triangle(struct job *job, meshd_mesh *mesh, const uint8_t *labels) {
     struct splitter splitter = splitter_new(job, mesh, 1);
+    // Last to first, which leaves each vertex its first label with no branch to guess wrong.
+    for (size_t t = mesh->index_count / 3; t--;) {
+        uint32_t label = labels[t], *newest = splitter.newest, *own = splitter.labels;
+        size_t a = mesh->indices[3 * t], b = mesh->indices[3 * t + 1], c = mesh->indices[3 * t + 2];
+        if (label)
+            own[a] = own[b] = own[c] = label, newest[a] = newest[b] = newest[c] = NO_COPY;
+    }
     uint32_t *index = mesh->indices;
     for (size_t t = 0, count = mesh->index_count / 3; t < count; t++, index += 3) {
         if (t % TRIANGLES_BETWEEN_POLLS == 0)
             job_poll(job);
         uint32_t label = labels[t];
-        if (!label)
+        const uint32_t *own = splitter.labels;
+        if (!label ||
+            !((own[index[0]] ^ label) | (own[index[1]] ^ label) | (own[index[2]] ^ label)))
             continue;
 #pragma GCC unroll 3
         for (size_t k = 0; k < 3; k++)

@@ -87,6 +87,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     for (uint32_t i = 0; i < copies->count; i++)
         placed[i] = (struct placed_mesh){NULL, "", place_of(copies, step, i)};
     mesh_list out = {0};
+    RESERVE(job, out, result->mesh_count);
     for (meshd_mesh *mesh = result->meshes; mesh < result->meshes + result->mesh_count; mesh++) {
         if (!mesh->index_count) {
             APPEND(job, out) = *mesh;

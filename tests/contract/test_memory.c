@@ -99,10 +99,7 @@ static void check_modifier(const struct subject *subject, size_t example) {
     struct draft draft = new_draft(subject, example);
     cJSON_DeleteItemFromObject(draft.params, "levels"); // which would pass the limit
     cJSON_DeleteItemFromObject(draft.params, "count");
-    // A known miss: `max_error` keeps the triangles to start over from, which with positions alone
-    // makes 3.6 times the mesh.
-    size_t outputs = cJSON_HasObjectItem(draft.params, "max_error") ? 1 : COUNT_OF(OUTPUTS);
-    for (size_t k = 0; k < outputs; k++) {
+    for (size_t k = 0; k < COUNT_OF(OUTPUTS); k++) {
         cJSON *spec = cJSON_Parse(LARGE_SHAPE), *list = cJSON_AddArrayToObject(spec, "modifiers");
         const struct footprint before = footprint_of(spec, OUTPUTS[k]);
         cJSON_AddItemToArray(list, cJSON_Duplicate(draft.params, true));

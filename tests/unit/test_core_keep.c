@@ -1,5 +1,5 @@
 // Keeping part of an arena: the bytes survive, the rest is given back.
-#include "core/base/arena.h"
+#include "core/base/keep_arrays.h"
 #include "tests/support/core.h"
 
 #include <stdlib.h>
@@ -7,32 +7,28 @@
 
 enum { TRIALS = 300, BUFFERS = 24 };
 
-static int by_address(const void *left, const void *right) {
-    uintptr_t a = (uintptr_t)((const struct kept_range *)left)->from;
-    uintptr_t b = (uintptr_t)((const struct kept_range *)right)->from;
-    return (a > b) - (a < b);
-}
-
-// Some buffers lie before the mark, some are dropped, and some are kept by two views that overlap.
+// Some buffers lie before the mark, some are dropped, and some are kept by views that touch or
+// overlap.
 static void keep_random_views(uint64_t *seed) {
     struct arena arena = {.first_size = 1000 + next_random(seed) % 20000};
     struct arena_mark mark = arena_mark(&arena);
     struct view {
         char *bytes, *expected;
         size_t size;
-    } views[2 * BUFFERS];
+    } views[3 * BUFFERS];
     size_t count = 0, most_kept = 0, before = next_random(seed) % 3;
     for (size_t i = 0; i < BUFFERS; i++) {
         size_t size = 1 + next_random(seed) % (next_random(seed) % 4 ? 500 : 30000);
         char *bytes = arena_alloc(&arena, size);
         for (size_t k = 0; k < size; k++)
             bytes[k] = (char)next_random(seed);
-        size_t view_count = next_random(seed) % 3;
+        size_t view_count = next_random(seed) % 4, end = size;
         for (size_t k = 0; k < view_count; k++) {
-            size_t skipped = next_random(seed) % size,
-                   length = 1 + next_random(seed) % (size - skipped);
-            views[count++] = (struct view){bytes + skipped,
-                                           memcpy(malloc(length), bytes + skipped, length), length};
+            size_t start = k == 1 && end < size ? end : next_random(seed) % size;
+            size_t length = 1 + next_random(seed) % (size - start);
+            views[count++] =
+                (struct view){bytes + start, memcpy(malloc(length), bytes + start, length), length};
+            end = start + length;
         }
         most_kept += view_count || i < before ? size : 0;
         if (i < before)
@@ -41,8 +37,7 @@ static void keep_random_views(uint64_t *seed) {
     struct kept_range *ranges = arena_alloc(&arena, count * sizeof *ranges);
     for (size_t i = 0; i < count; i++)
         ranges[i] = (struct kept_range){&views[i].bytes, views[i].bytes, views[i].size};
-    qsort(ranges, count, sizeof *ranges, by_address);
-    arena_keep(&arena, mark, ranges, count);
+    keep_ranges(&(struct job){&arena}, mark, ranges, count);
     assert_true(arena.used <= most_kept);
     for (size_t i = 0; i < BUFFERS; i++)
         memset(arena_alloc(&arena, 3000), 0, 3000);

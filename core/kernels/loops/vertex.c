@@ -1,6 +1,7 @@
 #include "core/kernels/vertex.h"
 #include "core/base/turns.h"
 #include "core/kernels/loops/lanes.h"
+#include "core/kernels/vec4.h"
 
 #include <string.h>
 
@@ -143,15 +144,17 @@ static bool bounds(const float *points, size_t count, float min[3], float max[3]
     return put_box(&box, min, max);
 }
 
-static void indexed_bounds(const float *points, uint32_t last_point, const uint32_t *indices,
-                           size_t count, float min[3], float max[3]) {
-    const float_bits *bits = (const float_bits *)points, *last = bits + 3 * (size_t)last_point;
-    const int32_t padded_last[4] = {last[0], last[1], last[2]};
-    struct ordered_box box = box_around(bits + 3 * (size_t)indices[0]);
-    for (size_t i = 0; i < count; i++)
-        widen(box.low, box.high,
-              indices[i] == last_point ? padded_last : bits + 3 * (size_t)indices[i], 4);
-    put_box(&box, min, max);
+static void indexed_bounds(const float *points, const uint32_t *indices, size_t count, float min[3],
+                           float max[3]) {
+    vec4 low = vec4_at(points, indices[0]), high = low;
+    for (size_t i = 0; i < count; i += 3) {
+        vec4 a = vec4_at(points, indices[i]), b = vec4_at(points, indices[i + 1]);
+        vec4 c = vec4_at(points, indices[i + 2]);
+        low = vec4_min(low, vec4_min(vec4_min(a, b), c));
+        high = vec4_max(high, vec4_max(vec4_max(a, b), c));
+    }
+    vec4_put(min, 0, low);
+    vec4_put(max, 0, high);
 }
 
 static struct index_range index_range(const uint32_t *indices, size_t count) {

@@ -1,0 +1,11 @@
+#ifndef CORE_MESH_UNFOLD_H
+#define CORE_MESH_UNFOLD_H
+
+#include "core/mesh/mesh.h"
+
+// Flips edges to lay down the triangles that stand on edge or face away from their normals, such
+// as the fins that simplifying leaves along a seam. Borders and seams stay as they are. The mesh
+// has normals, and its submeshes are ignored.
+void mesh_unfold(struct job *job, meshd_mesh *mesh);
+
+#endif
