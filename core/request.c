@@ -28,8 +28,9 @@ static void count_copies(struct cost *cost, double copies) {
 struct cost request_cost(const struct request *request) {
     struct cost cost = shape_cost(&request->shape);
     count_copies(&cost, fmax(1, (double)request->output.lods.count));
-    // Tangents and colours may split a vertex at each corner.
-    if (request->output.attributes & (WITH_TANGENT | WITH_COLOR) || cost.colored)
+    // Tangents, colours and a flat-shaded level's new normals may split a vertex at each corner.
+    if (request->output.attributes & (WITH_TANGENT | WITH_COLOR) || cost.colored ||
+        request->output.lods.count)
         cost.vertices += 3 * cost.triangles;
     return cost;
 }

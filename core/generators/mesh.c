@@ -75,13 +75,8 @@ static void estimate(const void *params, struct cost *cost) {
     cost->colored = upload->colors.count;
 }
 
-static void fill_indices(const struct upload *upload, meshd_mesh *mesh) {
+static void cut_quads(const struct upload *upload, meshd_mesh *mesh) {
     const uint32_t *given = upload->indices.data;
-    if (upload->topology == TRIANGLES) {
-        for (uint32_t i = 0; i < mesh->index_count; i++)
-            mesh->indices[i] = given ? given[i] : i;
-        return;
-    }
     uint32_t *out = mesh->indices;
     for (size_t quad = 0; quad < mesh->index_count / 6; quad++) {
         uint32_t v[4];
@@ -92,8 +87,8 @@ static void fill_indices(const struct upload *upload, meshd_mesh *mesh) {
         }
         // In a concave quad the usual diagonal may lie outside, and fold one triangle over.
         double usual = vec3_dot(vec3_face(p[0], p[1], p[2]), vec3_face(p[0], p[2], p[3]));
-        double other = vec3_dot(vec3_face(p[1], p[2], p[3]), vec3_face(p[1], p[3], p[0]));
-        size_t first = usual <= 0 && other > usual;
+        size_t first = usual <= 0 &&
+                       vec3_dot(vec3_face(p[1], p[2], p[3]), vec3_face(p[1], p[3], p[0])) > usual;
         for (size_t k = first + 1; k < first + 3; k++) {
             uint32_t a = v[first], b = v[k], c = v[(k + 1) % 4];
             if (a != b && b != c && c != a) // a quad that repeats a corner is one triangle
@@ -101,6 +96,16 @@ static void fill_indices(const struct upload *upload, meshd_mesh *mesh) {
         }
     }
     mesh->index_count = mesh->submeshes->count = (uint32_t)(out - mesh->indices);
+}
+
+static void fill_indices(const struct upload *upload, meshd_mesh *mesh) {
+    if (upload->topology == QUADS)
+        cut_quads(upload, mesh);
+    else if (upload->indices.count)
+        memcpy(mesh->indices, upload->indices.data, mesh->index_count * sizeof *mesh->indices);
+    else
+        for (uint32_t i = 0, count = mesh->index_count; i < count; i++)
+            mesh->indices[i] = i;
 }
 
 static void fill_normals(struct job *job, const struct upload *upload, meshd_mesh *mesh) {
@@ -123,9 +128,11 @@ static void fill_normals(struct job *job, const struct upload *upload, meshd_mes
 static void fill_colors(const struct upload *upload, meshd_mesh *mesh) {
     const float *given = upload->colors.data;
     size_t width = upload->colors.count / (upload->positions.count / 3);
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        for (size_t k = 0; k < 4; k++)
-            mesh->attributes[MESHD_COLOR][4 * v + k] = k < width ? given[width * v + k] : 1;
+    float *out = mesh->attributes[MESHD_COLOR];
+    for (size_t v = 0; v < mesh->vertex_count; v++, given += width, out += 4) {
+        memcpy(out, given, sizeof(float[3]));
+        out[3] = width == 4 ? given[3] : 1;
+    }
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {

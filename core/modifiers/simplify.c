@@ -14,6 +14,8 @@ static const struct param ROWS[] = {
 
 static void estimate(const void *params, struct cost *cost) {
     (void)params;
+    // A flat-shaded mesh gets new normals, which may part its vertices.
+    cost->vertices = fmax(cost->vertices, 3 * cost->triangles);
     cost->work += 4 * cost->triangles;             // it is that much slower than other steps
     cost->promises &= ~(unsigned)PROMISE_MANIFOLD; // thin parts may be pinched
 }

@@ -52,6 +52,8 @@ static struct digest build_soundly(const meshd_spec *spec, const meshd_settings 
     const char *fault = result                             ? structure_fault(result)
                         : error.status == MESHD_OVER_LIMIT ? NULL
                                                            : error.detail;
+    if (result && !fault)
+        fault = estimate_fault(spec, result);
     if (fault)
         fail_msg("%s: %.1500s", fault, json);
     struct digest digest = result ? result_digest(result) : (struct digest){""};
@@ -78,6 +80,23 @@ static void chains_give_the_same_bits(void **state) {
     }
 }
 
+// Its faces' new normals part the vertices that triangles in one plane had shared.
+static void a_simplified_flat_mesh_is_within_its_estimate(void **state) {
+    (void)state;
+    static const char *const FIELDS[] = {"output.lods=0.8",
+                                         "modifiers=[{\"type\":\"simplify\",\"ratio\":0.8}]"};
+    for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
+        meshd_spec *spec = good_spec(
+            JSON({"type" : "hex_sphere", "flat" : true, "output" : {"attributes" : ["normal"]}}),
+            FIELDS[i]);
+        build_soundly(spec, NULL, FIELDS[i]);
+        meshd_spec_free(spec);
+    }
+}
+
 int main(int argc, char **argv) {
-    return test_each_subject("chains", chains_give_the_same_bits, argc > 1 ? argv[1] : NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_simplified_flat_mesh_is_within_its_estimate)};
+    return cmocka_run_group_tests(tests, NULL, NULL) +
+           test_each_subject("chains", chains_give_the_same_bits, argc > 1 ? argv[1] : NULL);
 }

@@ -16,16 +16,6 @@ static void require(const char *fault, const char *json) {
         fail_msg("%s: %.900s", fault, json);
 }
 
-static void check_estimate(const meshd_spec *spec, const meshd_result *result, const char *json) {
-    double vertices = 0, triangles = 0;
-    for (size_t m = 0; m < result->mesh_count; m++) {
-        vertices += result->meshes[m].vertex_count;
-        triangles += result->meshes[m].index_count / 3.0;
-    }
-    if (vertices > spec->info.vertices || triangles > spec->info.triangles)
-        require("the result is larger than its estimate", json);
-}
-
 enum input {
     ORDINARY,
     FOLDING, // a change too sharp for the triangles, which its true normals then face away from
@@ -43,7 +33,7 @@ static void check_spec(struct subject *subject, const char *json, enum input inp
         if (result && !set) {
             subject->built++;
             first = result_digest(result);
-            check_estimate(spec, result, json);
+            require(estimate_fault(spec, result), json);
             require(structure_fault(result), json);
             const struct shape *shape = &spec->request.shape;
             unsigned promises = shape->double_sided ? 0 : shape_cost(shape).promises;

@@ -70,6 +70,18 @@ const char *structure_fault(const meshd_result *result) {
     return fault;
 }
 
+const char *estimate_fault(const meshd_spec *spec, const meshd_result *result) {
+    double vertices = 0, triangles = 0;
+    for (size_t m = 0; m < result->mesh_count; m++) {
+        vertices += result->meshes[m].vertex_count;
+        triangles += result->meshes[m].index_count / 3.0;
+    }
+    const meshd_spec_info *info = meshd_spec_describe(spec);
+    return vertices > info->vertices || triangles > info->triangles
+               ? "the result is larger than its estimate"
+               : NULL;
+}
+
 struct edge {
     uint32_t ends[6]; // the bits of both positions, the lesser first
     int direction;
