@@ -182,7 +182,7 @@ static void place_ranges(struct arena_mark *end, struct arena_block *block, size
             stop = MAX(stop, (uintptr_t)ranges[i].from + ranges[i].size);
         for (;; end->block = end->block->next, end->offset = sizeof *block) {
             end->offset += (start - (uintptr_t)end->block - end->offset) & (ALIGNMENT - 1);
-            if (end->offset + (stop - start) <= end->block->size)
+            if (end->block == block || end->offset + (stop - start) <= end->block->size)
                 break;
         }
         for (; first < i; first++)

@@ -118,11 +118,11 @@ uint32_t *cluster_vertices(struct job *job, const meshd_mesh *mesh, double toler
     struct grid grid = {mesh->attributes[MESHD_POSITION],
                         .square_tolerance = tolerance * tolerance};
     list_in_order_of_use(job, mesh, &grid);
-    for (size_t i = 0;; i++) {
+    bool found = false;
+    for (size_t i = 0; !found && i < COUNT_OF(CELLS_IN_TOLERANCES); i++) {
         grid.per_length = 1 / fmax(CELLS_IN_TOLERANCES[i] * tolerance, 1e-50);
         grid.margin = 0.499 - 1 / CELLS_IN_TOLERANCES[i];
-        if (find_leaders(job, grid, i + 1 < COUNT_OF(CELLS_IN_TOLERANCES), leaders))
-            break;
+        found = find_leaders(job, grid, i + 1 < COUNT_OF(CELLS_IN_TOLERANCES), leaders);
     }
     arena_rewind(job->arena, scratch);
     return leaders;
