@@ -19,6 +19,7 @@
     X(torus_knot)                                                                                  \
     X(polyhedron)                                                                                  \
     X(stairs)                                                                                      \
+    X(wedge)                                                                                       \
     X(arch)                                                                                        \
     X(dig)                                                                                         \
     X(voxels)                                                                                      \

@@ -66,6 +66,7 @@ const POLYHEDRA = {
 
 export const FLAT_FACED = [
   box([1, 2, 3], 0), stairs(0, 1), stairs(0, 7),
+  [{ type: 'wedge', size: [2, 3, 4] }, 2 * (3 + 4 + 5) + 3 * 4, (2 * 3 * 4) / 2],
   ...Object.entries(POLYHEDRA).map(([shape, [radius, area, volume]]) => [{ type: 'polyhedron', shape, radius }, area, volume]),
 ];
 
