@@ -9,6 +9,7 @@
 enum { FILE_SIZE = 2048 };
 
 static char **names_to_record;
+static int recorded;
 
 // One line for each example: its digest as it is, and with positions alone.
 static void describe(const struct descriptor *type, const char *kernels, char *text) {
@@ -36,8 +37,9 @@ static void check_type(const struct descriptor *type) {
         return;
     FILE *file = fopen(path, record ? "w" : "r");
     if (!file)
-        fail_msg("cannot open %s", path);
+        fail_msg("cannot open %s; from the root, `test_golden %s` records it", path, type->name);
     if (record) {
+        recorded++;
         describe(type, "baseline", golden);
         fputs(golden, file);
     } else {
@@ -68,9 +70,13 @@ static void modifiers_give_their_golden_bits(void **state) {
 }
 
 int main(int argc, char **argv) {
-    (void)argc;
     names_to_record = argv + 1;
     const struct CMUnitTest tests[] = {cmocka_unit_test(generators_give_their_golden_bits),
                                        cmocka_unit_test(modifiers_give_their_golden_bits)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    if (!failures && recorded < argc - 1) {
+        fputs("test_golden: a name is in no registry, or this program is older than it\n", stderr);
+        return 1;
+    }
+    return failures;
 }
