@@ -3,7 +3,10 @@ using System.Collections.Generic;
 
 namespace Meshd
 {
-    /// <summary>Large arrays that results gave back. They are held weakly, so the collector frees any that nothing asks for.</summary>
+    /// <summary>
+    /// Large arrays that results gave back. ArrayPool will not do, as a result's arrays must have exact lengths.
+    /// They are held weakly, so the collector frees any that nothing asks for.
+    /// </summary>
     static class SpareArrays<T>
     {
         const int MostArrays = 32, LeastLength = 4096;
