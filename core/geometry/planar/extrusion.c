@@ -28,14 +28,14 @@ struct build {
     bool front_spoilt;
 };
 
-// Fills the boundary again with its corners moved.
-static struct triangulation refill(const struct build *build, const float *pairs) {
+// Fills the boundary again with its corners moved, unless that has spoilt it.
+static bool refill(const struct build *build, const float *pairs, struct triangulation *out) {
     const struct triangulation *fill = build->fill;
     struct ring_list rings = {NEW(build->job, double, 2 * fill->boundary_count),
                               fill->boundary_count, fill->loop_ends, NULL, fill->loop_count};
     for (size_t i = 0; i < 2 * rings.point_count; i++)
         rings.points[i] = pairs[i];
-    return triangulate(build->job, &rings, FILL_NONZERO);
+    return triangulate_as_given(build->job, &rings, out);
 }
 
 // The triangulator confirms exactly that the moved outline is clean. Should rounding have spoilt
@@ -45,8 +45,8 @@ static void find_inset(struct build *build) {
     double width = build->extrusion->course.bevel;
     for (size_t attempt = 0; attempt < ATTEMPTS && width > 0; attempt++) {
         const float *inset = inset_boundary(build->job, build->fill, width);
-        struct triangulation inner = refill(build, inset);
-        if (inner.as_given) {
+        struct triangulation inner;
+        if (refill(build, inset, &inner)) {
             build->inset = inset;
             build->inner = inner;
             return;
@@ -171,10 +171,10 @@ static struct cap moved_cap(struct build *build) {
     float *pairs = NEW(build->job, float, 2 * corners);
     for (size_t i = 0; i < corners; i++)
         memcpy(pairs + 2 * i, row + 3 * (size_t)build->wall.edge_columns[i], sizeof(float[2]));
-    struct triangulation fresh = refill(build, pairs);
+    struct triangulation fresh;
     const uint32_t *inner_points = build->inset ? build->inner.places : build->fill->boundary;
     // The fresh cap must need no more room than the back.
-    bool sound = fresh.as_given && fresh.point_count == build->inner.point_count &&
+    bool sound = refill(build, pairs, &fresh) && fresh.point_count == build->inner.point_count &&
                  fresh.index_count == build->inner.index_count;
     build->front_spoilt = !sound;
     struct cap cap = cap_of(sound ? &fresh : &build->inner);

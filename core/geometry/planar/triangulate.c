@@ -67,13 +67,19 @@ static void uncross(struct scan *scan, struct arena_mark mark, enum fill_rule ru
 }
 
 // Iterated snap rounding (Halperin and Packer 2002), until no edge is bent any more.
-static void close_hairlines(struct job *job, struct arena_mark mark, struct drawing *drawing) {
+static void close_gaps(struct job *job, struct arena_mark mark, struct drawing *drawing) {
     for (size_t round = 0, count = 0; round < MOST_ROUNDS && count != drawing->segments.count;
          round++) {
         count = drawing->segments.count;
-        drawing_snap(job, drawing);
         keep_drawing(job, mark, drawing);
+        drawing_snap(job, drawing);
     }
+}
+
+// Scans a drawing that is all boundary.
+static void scan_boundary(struct scan *scan, struct arena_mark mark) {
+    keep_drawing(scan->job, mark, scan->drawing);
+    scan_drawing(scan->job, scan, scan->drawing, FILL_EVENODD, ALL_CROSSINGS);
 }
 
 // Lists the boundary's spots.
@@ -131,6 +137,22 @@ static void number_points(struct job *job, const struct drawing *drawing, size_t
     arena_rewind(job->arena, mark);
 }
 
+// Completes `out` from a scan that has filled its drawing, and gives back all else since the mark.
+static void take_fill(const struct scan *scan, struct faces faces, struct arena_mark mark,
+                      size_t input_count, struct triangulation *out) {
+    struct drawing *drawing = scan->drawing;
+    out->indices = faces.indices;
+    out->across = faces.across;
+    out->index_count = faces.index_count;
+    trace_loops(scan, out);
+    const struct kept_range arrays[] = {
+        KEPT(out->indices, out->index_count), KEPT(out->across, out->index_count),
+        KEPT(out->boundary, out->boundary_count), KEPT(out->loop_ends, out->loop_count),
+        KEPT(drawing->spots, drawing->spot_count)};
+    keep_arrays(scan->job, mark, arrays, COUNT_OF(arrays));
+    number_points(scan->job, drawing, input_count, out);
+}
+
 struct triangulation triangulate(struct job *job, const struct ring_list *rings,
                                  enum fill_rule rule) {
     return triangulate_coarsely(job, rings, rule, 0);
@@ -142,29 +164,40 @@ struct triangulation triangulate_coarsely(struct job *job, const struct ring_lis
                                 .step = ldexp(grid_step(rings), coarser)};
     struct arena_mark mark = arena_mark(job->arena);
     struct drawing drawing = draw_rings(job, rings, out.step, out.places);
-    bool no_repeats = drawing.segments.count == rings->point_count;
     struct scan scan;
     scan_drawing(job, &scan, &drawing, rule, ALL_CROSSINGS);
-    out.as_given = !coarser && no_repeats && scan.filled && scan.as_given;
     if (scan.crossings.count)
         uncross(&scan, mark, rule, out.places, rings->point_count);
     if (!scan.filled || coarser) {
         drop_all_but_boundary(&drawing);
-        keep_drawing(job, mark, &drawing);
         if (coarser)
-            close_hairlines(job, mark, &drawing);
-        scan_drawing(job, &scan, &drawing, FILL_EVENODD, ALL_CROSSINGS);
+            close_gaps(job, mark, &drawing);
+        scan_boundary(&scan, mark);
     }
     struct faces faces = filler_finish(&scan.filler);
-    out.indices = faces.indices;
-    out.across = faces.across;
-    out.index_count = faces.index_count;
-    trace_loops(&scan, &out);
-    const struct kept_range arrays[] = {
-        KEPT(out.indices, out.index_count), KEPT(out.across, out.index_count),
-        KEPT(out.boundary, out.boundary_count), KEPT(out.loop_ends, out.loop_count),
-        KEPT(drawing.spots, drawing.spot_count)};
-    keep_arrays(job, mark, arrays, COUNT_OF(arrays));
-    number_points(job, &drawing, rings->point_count, &out);
+    if (faces.has_hairline) {
+        draw_without_hairlines(job, &drawing, faces);
+        scan_boundary(&scan, mark);
+        faces = filler_finish(&scan.filler);
+    }
+    take_fill(&scan, faces, mark, rings->point_count, &out);
     return out;
+}
+
+bool triangulate_as_given(struct job *job, const struct ring_list *rings,
+                          struct triangulation *out) {
+    struct arena_mark start = arena_mark(job->arena);
+    *out = (struct triangulation){.places = NEW(job, uint32_t, rings->point_count),
+                                  .step = grid_step(rings)};
+    struct arena_mark mark = arena_mark(job->arena);
+    struct drawing drawing = draw_rings(job, rings, out->step, out->places);
+    struct scan scan = {0};
+    if (drawing.segments.count == rings->point_count)
+        scan_drawing(job, &scan, &drawing, FILL_NONZERO, TO_FIRST_CROSSING);
+    if (!scan.filled || !scan.as_given) {
+        arena_rewind(job->arena, start);
+        return false;
+    }
+    take_fill(&scan, filler_finish(&scan.filler), mark, rings->point_count, out);
+    return true;
 }

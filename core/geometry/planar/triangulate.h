@@ -37,14 +37,10 @@ struct triangulation {
     uint32_t *boundary;
     uint32_t *loop_ends; // for each loop, one past its last entry
     size_t boundary_count, loop_count;
-
-    // The boundary is the rings' own edges, whole and in their direction, and no point repeats the
-    // one before it.
-    bool as_given;
 };
 
-// Reads `points`, `point_count`, `ends` and `count` of the rings. With nothing to fill, all counts
-// are 0.
+// Reads `points`, `point_count`, `ends` and `count` of the rings. Long parts about a step thick are
+// left out. With nothing to fill, all counts are 0.
 struct triangulation triangulate(struct job *job, const struct ring_list *rings,
                                  enum fill_rule rule);
 
@@ -52,6 +48,11 @@ struct triangulation triangulate(struct job *job, const struct ring_list *rings,
 // point is bent to meet it. With no hairline gaps or slivers, the outline can be rounded again.
 struct triangulation triangulate_coarsely(struct job *job, const struct ring_list *rings,
                                           enum fill_rule rule, int coarser);
+
+// Fails, and keeps no memory, unless the boundary is the rings' own edges, whole and in their
+// direction, and no point repeats the one before it.
+bool triangulate_as_given(struct job *job, const struct ring_list *rings,
+                          struct triangulation *out);
 
 // Without points, `low` is infinite and above `high`.
 struct ring_bounds {
