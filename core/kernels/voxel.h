@@ -46,15 +46,12 @@ struct selection {
 // Ambient occlusion on one layer of faces. A corner's shade, from 0 to 3, is the number of opaque
 // cells among the four in front of it, or 3 if two of them meet diagonally. So all faces at a
 // corner agree, whichever way they lie.
-enum { SHADE_MASKS = 8 };
 struct occlusion {
     size_t words, height;
     // These have zeros for a row and a word on either side.
     uint64_t *in_front;  // the opaque cells
     uint64_t *follows;   // 1 for each word that is not the first of its row
     uint64_t *slopes[2]; // the faces whose shade changes along x, and along y
-    uint64_t
-        *shades; // for each word, the low and the high bits of corners 00, 10, 11 and 01 in x y
 };
 
 struct voxel_kernels {
@@ -62,10 +59,11 @@ struct voxel_kernels {
     void (*transpose)(const struct bit_matrices *out, const struct bit_matrices *in, size_t count);
     // Returns whether there is a bit. `out` may be one of the three.
     bool (*select)(uint64_t *out, const struct selection *selection);
-    // Finds the shades, and parts `faces` wherever merging them would stretch a gradient.
+    // Parts `faces` wherever merging them would stretch a gradient.
     void (*shade)(const struct occlusion *occlusion, const uint64_t *faces, uint64_t *like_left,
                   uint64_t *like_above);
-    // These two read each rectangle's first cell. A byte of shades is in the masks' order.
+    // These two read each rectangle's first cell. A byte of shades has 2 bits for each of the
+    // corners 00, 10, 11 and 01 in x y.
     void (*read_shades)(uint8_t *out, const struct rectangle *rectangles, size_t count,
                         const struct occlusion *occlusion);
     void (*read_materials)(uint8_t *out, const struct rectangle *rectangles, size_t count,

@@ -1,9 +1,12 @@
 // Finds the faces that show, 64 at a time, and merges them layer by layer.
+#include "core/base/keep_arrays.h"
 #include "core/geometry/volume/volume_masks.h"
 
 #include <string.h>
 
 enum { CELLS_WORTH_THREADS = 1 << 21, STEPS_BETWEEN_POLLS = 1 << 16, NARROW = 16 };
+// Below these, the masks of a layer and those of the volume are not given back.
+enum { WORDS_WORTH_FREEING = 1 << 11, CELLS_WORTH_FREEING = 1 << 19 };
 
 struct search {
     const struct volume *volume;
@@ -49,8 +52,7 @@ static struct occlusion new_occlusion(struct job *job, const struct view *view) 
                                   view->height,
                                   new_layer(job, view),
                                   new_layer(job, view),
-                                  {new_layer(job, view), new_layer(job, view)},
-                                  NEW(job, uint64_t, SHADE_MASKS * count)};
+                                  {new_layer(job, view), new_layer(job, view)}};
     for (size_t row = 0; row < count; row += view->words)
         for (size_t i = 1; i < view->words; i++)
             occlusion.follows[row + i] = 1;
@@ -66,14 +68,14 @@ static struct layer_work new_layer_work(struct job *job, const struct search *se
     work.none = (struct mask_rows){new_layer(job, view), view->words};
     work.own = work.all = new_filled_layer(job, view, width, apron);
     if (rules->ao || (rules->watertight && rules->transparent_count)) {
-        work.all = new_filled_layer(job, view, width, 0);
+        work.all = apron ? new_filled_layer(job, view, width, 0) : work.own;
         work.like_left = new_layer(job, view);
         work.like_above = new_layer(job, view);
     }
-    if (rules->ao) {
-        work.doubled = new_layer(job, view);
+    if (rules->ao)
         work.occlusion = new_occlusion(job, view);
-    }
+    if (rules->ao && rules->watertight && rules->transparent_count)
+        work.doubled = new_layer(job, view);
     if (view->words == 2 && width - 2 * apron <= 64)
         work.narrowed = NEW(job, uint64_t, 3 * view->height);
     return work;
@@ -182,12 +184,29 @@ static struct face_layer merge_faces(struct job *job, const struct search *searc
     return found;
 }
 
+// Gives back all that came after the mark, but for the layers' arrays.
+static void keep_layers(struct job *job, struct arena_mark mark, const struct face_stack *stacks,
+                        size_t stack_count) {
+    size_t count = 0;
+    for (size_t i = 0; i < stack_count; i++)
+        count += 3 * stacks[i].layer_count;
+    struct kept_range *arrays = NEW(job, struct kept_range, count), *out = arrays;
+    for (const struct face_stack *stack = stacks; stack < stacks + stack_count; stack++)
+        for (struct face_layer *at = stack->layers; at < stack->layers + stack->layer_count; at++) {
+            *out++ = (struct kept_range)KEPT(at->rectangles, at->count);
+            *out++ = (struct kept_range)KEPT(at->materials, at->count);
+            *out++ = (struct kept_range)KEPT(at->shades, at->shades ? at->count : 0);
+        }
+    keep_arrays(job, mark, arrays, count);
+}
+
 static void search_direction(struct job *job, void *data, size_t direction) {
     struct search *search = data;
     size_t normal = direction / 2, depth = search->volume->size[normal];
     size_t apron = search->volume->apron, uncounted = 0, unpolled = 0;
+    struct arena_mark mark = arena_mark(job->arena);
     const struct layer_work work = new_layer_work(job, search, normal);
-    struct face_stack stack = {NEW(job, struct face_layer, depth), 0, work.view->x_axis};
+    struct face_stack stack = {search->found.stacks[direction].layers, 0, work.view->x_axis};
     for (size_t layer = apron; layer < depth - apron; layer++) {
         size_t front = direction % 2 ? layer - 1 : layer + 1;
         struct layer_pair at = {normal, layer, front, front < depth};
@@ -204,21 +223,14 @@ static void search_direction(struct job *job, void *data, size_t direction) {
     }
     job_limit_triangles(job, 2 * uncounted);
     search->found.stacks[direction] = stack;
-}
-
-static struct volume_faces search_volume(struct job *job, const struct volume *volume,
-                                         const struct face_rules *rules) {
-    struct search search = {volume, rules};
-    volume_views(job, volume, rules, search.views);
-    job_parallel(job, DIRECTIONS, volume_cell_count(volume) >= CELLS_WORTH_THREADS,
-                 search_direction, &search);
-    return search.found;
+    if (work.view->words * work.view->height >= WORDS_WORTH_FREEING)
+        keep_layers(job, mark, &stack, 1);
 }
 
 // A row takes a word of each mask however short it is, so a volume that is narrow along x is
 // searched with its axes turned round: axis `first` becomes x, and the next one y.
 static size_t first_axis(const size_t size[3]) {
-    size_t longest = size[1] > size[2] ? 1 : 2;
+    size_t longest = size[1] >= smaller(size[2], 256) ? 1 : 2; // y is the quicker to copy
     return size[0] < NARROW && size[longest] >= 4 * size[0] ? longest : 0;
 }
 
@@ -228,9 +240,11 @@ static struct volume turned_shape(const struct volume *volume, size_t first) {
         NULL, {size[first], size[(first + 1) % 3], size[(first + 2) % 3]}, volume->apron};
 }
 
-static struct volume turned_copy(struct job *job, const struct volume *volume, size_t first) {
+static uint8_t *turned_cells(struct job *job, const struct volume *volume, size_t first) {
     const size_t strides[3] = {1, volume->size[0], volume->size[0] * volume->size[1]};
     const struct volume turned = turned_shape(volume, first);
+    if (first == 0 || (first == 1 && volume->size[0] == 1)) // the cells keep their order
+        return volume->cells;
     uint8_t *cells = NEW(job, uint8_t, volume_cell_count(volume)), *out = cells;
     for (size_t z = 0; z < turned.size[2]; z++) {
         job_poll(job);
@@ -241,26 +255,34 @@ static struct volume turned_copy(struct job *job, const struct volume *volume, s
                 *out++ = row[x * strides[first]];
         }
     }
-    return (struct volume){cells, {turned.size[0], turned.size[1], turned.size[2]}, turned.apron};
+    return cells;
 }
 
 struct volume_faces volume_faces(struct job *job, const struct volume *volume,
                                  const struct face_rules *rules) {
     size_t first = first_axis(volume->size);
-    if (!first)
-        return search_volume(job, volume, rules);
-    struct volume turned = turned_copy(job, volume, first);
-    struct volume_faces found = search_volume(job, &turned, rules), faces;
+    struct volume turned = turned_shape(volume, first);
+    struct search search = {&turned, rules};
+    struct face_stack *stacks = search.found.stacks;
+    for (size_t direction = 0; direction < DIRECTIONS; direction++)
+        stacks[direction].layers = NEW(job, struct face_layer, turned.size[direction / 2]);
+    struct arena_mark mark = arena_mark(job->arena);
+    turned.cells = turned_cells(job, volume, first);
+    volume_views(job, &turned, rules, search.views);
+    size_t cells = volume_cell_count(volume);
+    job_parallel(job, DIRECTIONS, cells >= CELLS_WORTH_THREADS, search_direction, &search);
+    if (cells >= CELLS_WORTH_FREEING)
+        keep_layers(job, mark, stacks, DIRECTIONS);
+    struct volume_faces faces;
     for (size_t direction = 0; direction < DIRECTIONS; direction++) {
-        struct face_stack stack = found.stacks[direction];
-        stack.x_axis = (stack.x_axis + first) % 3;
-        faces.stacks[(direction + 2 * first) % DIRECTIONS] = stack;
+        stacks[direction].x_axis = (stacks[direction].x_axis + first) % 3;
+        faces.stacks[(direction + 2 * first) % DIRECTIONS] = stacks[direction];
     }
     return faces;
 }
 
 double volume_faces_memory(const struct volume *volume) {
-    enum { WORKING_MASKS = 11 + SHADE_MASKS + 64 }; // a layer_work, and a rectangle for each cell
+    enum { WORKING_MASKS = 11 + 64 }; // a layer_work, and a rectangle for each cell
     size_t first = first_axis(volume->size);
     struct volume turned = turned_shape(volume, first);
     double bytes = first ? (double)volume_cell_count(volume) : 0;

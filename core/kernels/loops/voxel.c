@@ -112,9 +112,8 @@ static inline uint64_t differ(struct shade_bits a, struct shade_bits b) {
     return (a.low ^ b.low) | (a.high ^ b.high);
 }
 
-static void find_shades(uint64_t *restrict shades, uint64_t *restrict along,
-                        uint64_t *restrict down, const uint64_t *restrict faces,
-                        const struct occlusion o) {
+static void find_slopes(uint64_t *restrict along, uint64_t *restrict down,
+                        const uint64_t *restrict faces, const struct occlusion o) {
     size_t count = o.words * o.height;
     for (size_t at = 0; at < count; at++) {
         struct neighbours before = neighbours_at(o.in_front + at - o.words, o.follows + at);
@@ -125,10 +124,6 @@ static void find_shades(uint64_t *restrict shades, uint64_t *restrict along,
             shade_of(before.own, before.right, row.own, row.right),
             shade_of(row.own, row.right, after.own, after.right),
             shade_of(row.left, row.own, after.left, after.own)};
-        for (size_t k = 0; k < 4; k++) {
-            shades[SHADE_MASKS * at + 2 * k] = corners[k].low;
-            shades[SHADE_MASKS * at + 2 * k + 1] = corners[k].high;
-        }
         along[at] = faces[at] & (differ(corners[0], corners[1]) | differ(corners[3], corners[2]));
         down[at] = faces[at] & (differ(corners[0], corners[3]) | differ(corners[1], corners[2]));
     }
@@ -137,7 +132,7 @@ static void find_shades(uint64_t *restrict shades, uint64_t *restrict along,
 static void shade(const struct occlusion *occlusion, const uint64_t *faces,
                   uint64_t *restrict like_left, uint64_t *restrict like_above) {
     const struct occlusion o = *occlusion;
-    find_shades(o.shades, o.slopes[0], o.slopes[1], faces, o);
+    find_slopes(o.slopes[0], o.slopes[1], faces, o);
     const uint64_t *along = o.slopes[0], *along_before = along - 1;
     const uint64_t *down = o.slopes[1], *down_before = down - o.words;
     for (size_t at = 0; at < o.words * o.height; at++) {
@@ -146,15 +141,42 @@ static void shade(const struct occlusion *occlusion, const uint64_t *faces,
     }
 }
 
+// A cell's bit between those of its neighbours along the row.
+static inline uint64_t three_cells(const uint64_t *row, size_t x) {
+    uint16_t bits;
+    memcpy(&bits, (const char *)row + (x + 7) / 8 - 1, sizeof bits);
+    return (uint64_t)bits >> (x + 7) % 8 & 7;
+}
+
+// The cells in front of a face and around it: three rows, four bits apart.
+static inline uint16_t nine_cells(const uint64_t *in_front, size_t words, size_t x, size_t y) {
+    const uint64_t *row = in_front + y * words;
+    uint64_t cells =
+        three_cells(row - words, x) | three_cells(row, x) << 4 | three_cells(row + words, x) << 8;
+    // What lies past a row's ends belongs to other rows.
+    return (uint16_t)(cells & (x ? 0x777 : 0x666) & (x + 1 < 64 * words ? 0x777 : 0x333));
+}
+
+static inline uint8_t shades_of(uint16_t cells) {
+    // Corners 00, 10, 01 and 11 are at bits 0, 1, 4 and 5.
+    struct shade_bits at = shade_of(cells, cells >> 1, cells >> 4, cells >> 5);
+    uint64_t left = (at.low & 0x11) | (at.high & 0x11) << 1;
+    uint64_t right = (at.low & 0x22) >> 1 | (at.high & 0x22);
+    return (uint8_t)((left & 3) | (right & 3) << 2 | (right & 0x30) | (left & 0x30) << 2);
+}
+
+// In batches, so that the second loop becomes vectors.
 static void read_shades(uint8_t *restrict out, const struct rectangle *rectangles, size_t count,
                         const struct occlusion *occlusion) {
-    for (size_t i = 0; i < count; i++) {
-        size_t x = rectangles[i].low[0], at = rectangles[i].low[1] * occlusion->words + x / 64;
-        const uint64_t *masks = occlusion->shades + SHADE_MASKS * at;
-        uint64_t shades = 0;
-        for (size_t k = 0; k < SHADE_MASKS; k++)
-            shades |= (masks[k] >> x % 64 & 1) << k;
-        out[i] = (uint8_t)shades;
+    enum { BATCH = 256 };
+    for (size_t first = 0; first < count; first += BATCH) {
+        uint16_t cells[BATCH];
+        size_t size = count - first < BATCH ? count - first : BATCH;
+        for (size_t i = 0; i < size; i++)
+            cells[i] = nine_cells(occlusion->in_front, occlusion->words,
+                                  rectangles[first + i].low[0], rectangles[first + i].low[1]);
+        for (size_t i = 0; i < size; i++)
+            out[first + i] = shades_of(cells[i]);
     }
 }
 
