@@ -3,6 +3,8 @@
 #include "core/geometry/facets.h"
 #include "core/spec/table.h"
 
+#include <string.h>
+
 struct stairs {
     float size[3];
     uint32_t steps;
@@ -52,6 +54,14 @@ struct station {
     float right_x, right_z;
     float y;           // of the tread that ends here
     float share, rest; // of the way up
+    uint32_t step;
+};
+
+struct flight {
+    struct facets facets;
+    bool bare, sides;    // a bare flight has only positions, which its faces share
+    uint32_t corners[5]; // of its latest face
+    uint32_t corner_count;
 };
 
 static inline void find_station(struct station *out, const struct stairs *stairs, uint32_t step) {
@@ -73,17 +83,42 @@ static inline void find_station(struct station *out, const struct stairs *stairs
     out->y = (float)(stairs->size[1] * (share - 0.5));
     out->share = (float)share;
     out->rest = (float)(1 - share);
+    out->step = step;
+}
+
+// Over each station lie the ground if there are sides, the tread that ends and the one that starts.
+static inline uint32_t bare_pair(bool sides, uint32_t at, uint32_t level) {
+    if (!sides)
+        return at + level;
+    return level ? 2 * at + level : at ? 3 * at - 1 : 0;
 }
 
 // A vertex over one end of station `at`, at the height of station `level`.
-static inline void put_corner(struct facets *out, const struct station *at, bool right,
+static inline void put_corner(struct flight *out, const struct station *at, bool right,
                               const struct station *level, const float normal[3], float u,
                               float v) {
-    facet_floats(out, (const float[]){at->x[right], level->y, at->z[right]}, normal, u, v);
+    const float position[3] = {at->x[right], level->y, at->z[right]};
+    if (!out->bare) {
+        facet_floats(&out->facets, position, normal, u, v);
+        return;
+    }
+    uint32_t vertex = 2 * bare_pair(out->sides, at->step, level->step) + right;
+    memcpy(out->facets.mesh->attributes[MESHD_POSITION] + 3 * (size_t)vertex, position,
+           sizeof position);
+    out->corners[out->corner_count++] = vertex;
+}
+
+static inline void end_face(struct flight *out, uint32_t count, bool clockwise) {
+    if (!out->bare)
+        facet_fan(&out->facets, count, clockwise);
+    for (uint32_t k = 1; out->bare && k + 1 < count; k++)
+        facet_triangle(&out->facets, out->corners[0], out->corners[k + clockwise],
+                       out->corners[k + !clockwise]);
+    out->corner_count = 0;
 }
 
 // A riser, or the back.
-static inline void put_upright(struct facets *out, const struct station *at,
+static inline void put_upright(struct flight *out, const struct station *at,
                                const struct station *low, const struct station *high, bool back) {
     const float normal[3] = {back ? at->right_z : 0 - at->right_z, 0,
                              back ? 0 - at->right_x : at->right_x};
@@ -91,21 +126,21 @@ static inline void put_upright(struct facets *out, const struct station *at,
     put_corner(out, at, true, low, normal, !back, low->rest);
     put_corner(out, at, true, high, normal, !back, high->rest);
     put_corner(out, at, false, high, normal, back, high->rest);
-    facet_fan(out, 4, back);
+    end_face(out, 4, back);
 }
 
 // A tread, or the underside of its step.
-static inline void put_level(struct facets *out, const struct station *near,
+static inline void put_level(struct flight *out, const struct station *near,
                              const struct station *far, const struct station *level, bool under) {
     const float normal[3] = {0, under ? -1 : 1, 0};
     put_corner(out, near, false, level, normal, under, near->rest);
     put_corner(out, near, true, level, normal, !under, near->rest);
     put_corner(out, far, true, level, normal, !under, far->rest);
     put_corner(out, far, false, level, normal, under, far->rest);
-    facet_fan(out, 4, under);
+    end_face(out, 4, under);
 }
 
-static inline void put_side_corner(struct facets *out, const struct station *at, bool right,
+static inline void put_side_corner(struct flight *out, const struct station *at, bool right,
                                    const struct station *level) {
     const float normal[3] = {right ? at->right_x : 0 - at->right_x, 0,
                              right ? at->right_z : 0 - at->right_z};
@@ -114,7 +149,7 @@ static inline void put_side_corner(struct facets *out, const struct station *at,
 
 // The wall under one end of a tread. It has a corner where the step before meets it, so that there
 // is no T-junction.
-static inline void put_side(struct facets *out, const struct station *near,
+static inline void put_side(struct flight *out, const struct station *near,
                             const struct station *far, const struct station *ground, bool right) {
     put_side_corner(out, far, right, ground);
     put_side_corner(out, far, right, far);
@@ -122,19 +157,12 @@ static inline void put_side(struct facets *out, const struct station *near,
     put_side_corner(out, near, right, near);
     if (near->share > 0)
         put_side_corner(out, near, right, ground);
-    facet_fan(out, near->share > 0 ? 5 : 4, !right);
+    end_face(out, near->share > 0 ? 5 : 4, !right);
 }
 
-// With all calls inlined, little is left but the stores.
-__attribute__((flatten)) static void build(struct job *job, const void *params, unsigned attributes,
-                                           meshd_result *result) {
-    (void)attributes;
-    const struct stairs *stairs = params;
-    struct cost cost;
-    estimate(stairs, &cost);
-    meshd_mesh *mesh =
-        result_single(job, result, (size_t)cost.vertices, 3 * (size_t)cost.triangles, WITH_SURFACE);
-    struct facets out = {mesh, 0, mesh->indices};
+static inline void put_flight(struct job *job, const struct stairs *stairs, meshd_mesh *mesh,
+                              bool bare) {
+    struct flight out = {{mesh, 0, mesh->indices}, bare, stairs->sides};
     struct station ground, near, far;
     find_station(&ground, stairs, 0);
     far = ground;
@@ -153,8 +181,25 @@ __attribute__((flatten)) static void build(struct job *job, const void *params, 
     }
     if (stairs->sides)
         put_upright(&out, &far, &ground, &far, true);
+}
+
+// With all calls inlined, little is left but the stores.
+__attribute__((flatten)) static void build(struct job *job, const void *params, unsigned attributes,
+                                           meshd_result *result) {
+    const struct stairs *stairs = params;
+    struct cost cost;
+    estimate(stairs, &cost);
+    size_t indices = 3 * (size_t)cost.triangles;
+    if (attributes & (WITH_NORMAL | WITH_UV)) {
+        put_flight(job, stairs,
+                   result_single(job, result, (size_t)cost.vertices, indices, WITH_SURFACE), false);
+    } else {
+        size_t pairs = 1 + (size_t)bare_pair(stairs->sides, stairs->steps, stairs->steps);
+        put_flight(job, stairs, result_single(job, result, 2 * pairs, indices, WITH_POSITION),
+                   true);
+    }
     if (stairs->angle != 0)
-        center_on_origin(job, mesh);
+        center_on_origin(job, result->meshes);
 }
 
 const struct descriptor stairs_generator = {

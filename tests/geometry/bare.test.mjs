@@ -1,4 +1,4 @@
-// Round shapes and sweeps build their position-only meshes directly. These must be the full mesh, welded.
+// Round shapes, stairs and sweeps build their position-only meshes directly. These must be the full mesh, welded.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { cornersOf } from '../support/results.mjs';
@@ -12,6 +12,7 @@ const VARIANTS = [
   ['cylinder', [{ caps: false, angle: 90 }]],
   ['pipe', [{ caps: false }]],
   ['torus_knot', [{}]],
+  ['stairs', [{}, { sides: false }, { steps: 1, angle: -30 }]],
   ['sweep', [{}, { closed: true }, { closed: true, curve: 'linear' }, { closed: false, curve: 'linear', caps: false }]],
 ];
 const examples = examplesOf(await fetchTypes(daemon)).map(({ spec }) => spec).filter((spec) => !spec.modifiers);
