@@ -1,6 +1,7 @@
 #include "core/generators/round.h"
 #include "core/geometry/curves/section.h"
 #include "core/geometry/curves/spline.h"
+#include "core/geometry/flat_triangles.h"
 
 #include <string.h>
 
@@ -30,12 +31,16 @@ static const struct param ROWS[] = {
     CREASE_ROW(lathe),
 };
 
-// A radius such as sin(pi) means the axis. Curves that swing past the axis stop at it too.
-static float axis_margin(struct line line) {
+static float widest_radius(struct line line) {
     float widest = 0;
     for (size_t i = 0; i < line.count; i++)
         widest = line.points[2 * i] > widest ? line.points[2 * i] : widest;
-    return 1e-6f * widest;
+    return widest;
+}
+
+// A radius such as sin(pi) means the axis. Curves that swing past the axis stop at it too.
+static float axis_margin(struct line line) {
+    return 1e-6f * widest_radius(line);
 }
 
 static void snap_to_axis(struct line line, float margin) {
@@ -220,8 +225,16 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     }
     struct profile profile = profile_of(job, section, crease);
     struct turn turn = turn_of(&lathe->round);
-    job_limit_triangles(job, revolved_triangles(profile, turn, cut));
-    revolve(job, result, profile, turn, cut, attributes);
+    size_t triangles = revolved_triangles(profile, turn, cut);
+    if (!triangles)
+        job_refuse(job, "profile", "has all its samples on the axis; give more steps");
+    job_limit_triangles(job, triangles);
+    meshd_mesh *mesh = revolve(job, result, profile, turn, cut, attributes);
+    // Turning rounds the radii again, by far less than this.
+    bool is_fine = section.shortest_side < 0x1p-19 * widest_radius(line);
+    size_t doubtful = is_fine ? mesh->index_count : 2 * cut.index_count; // the cuts come last
+    unsigned kinds = find_flat_triangles(job, mesh, mesh->index_count - doubtful, doubtful);
+    mend_flat_triangles(job, mesh, kinds);
 }
 
 const struct descriptor lathe_generator = {

@@ -1,7 +1,6 @@
 #include "core/base/keep_arrays.h"
 #include "core/generators/lengths.h"
 #include "core/geometry/curves/frames.h"
-#include "core/mesh/weld.h"
 
 enum { MINIMAL_FRAME, UP_FRAME };
 
@@ -197,14 +196,23 @@ static double largest_size(struct array floats) {
     return most;
 }
 
+// Of the stations, as a repeated point's scale does not count.
+static double largest_scale(struct stations stations) {
+    double most = 0;
+    for (const struct station *at = stations.all; at < stations.all + stations.count; at++)
+        most = most > at->scale ? most : at->scale;
+    return most;
+}
+
 // Refuses a tube that float32 would round to a line or to a sheet.
-static void check_visible(struct job *job, const struct sweep *sweep, double reach, double length) {
-    double scale = sweep->spline.scales.count ? largest_size(sweep->spline.scales) : 1;
+static void check_visible(struct job *job, const struct sweep *sweep, double reach,
+                          struct stations stations) {
+    double scale = sweep->spline.scales.count ? largest_scale(stations) : 1;
     if (scale == 0)
-        job_refuse(job, "scales", "are all 0; give one above 0");
+        job_refuse(job, "scales", "are all 0, or on repeated points; give one above 0");
     check_detail(job, sweep->profile.count ? "profile" : "radius", reach * scale,
                  largest_size(sweep->spline.points));
-    check_detail(job, "points", length, reach * scale);
+    check_detail(job, "points", stations.all[stations.count - 1].distance, reach * scale);
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
@@ -217,8 +225,9 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
         tube.cap = &face;
     struct arena_mark mark = arena_mark(job->arena);
     struct stations stations = spline_sample(job, spline, 3, sweep->segments[1]);
-    double length = stations.all[stations.count - 1].distance, reach = reach_of(tube.section);
-    check_visible(job, sweep, reach, length);
+    double length = stations.all[stations.count - 1].distance;
+    tube.reach = reach_of(tube.section);
+    check_visible(job, sweep, tube.reach, stations);
     frame_tube(job, &tube, stations,
                &(struct framing){
                    .up = vec3_unit(vec3_at(sweep->up, 0)),
@@ -228,16 +237,12 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
                    .widest_roll = spline->steps ? 0 : 1.0 / sweep->segments[1],
                    .crease_cosine = crease,
                    .miter_limit = sweep->miter_limit,
-                   .reach = reach,
+                   .reach = tube.reach,
                    .picture_length = picture_length(sweep, tube.section.longest_line, length),
                });
     keep_arrays(job, mark, &(struct kept_range)KEPT(tube.rings, tube.ring_count + SPARE_RINGS), 1);
     job_limit_triangles(job, tube_triangles(&tube));
-    // Equal positions are joined later, along with the spare attributes.
-    bool collapses = tube_may_collapse(&tube, (float)reach);
-    meshd_mesh *mesh = tube_build(job, result, &tube, collapses ? WITH_SURFACE : attributes);
-    if (collapses)
-        mesh_remove_triangles(job, mesh, NULL, NULL);
+    tube_build(job, result, &tube, attributes);
 }
 
 const struct descriptor sweep_generator = {

@@ -122,7 +122,8 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     const struct torus_knot *knot = params;
     tube_build(job, result,
                &(struct tube){round_section(job, knot->tube_radius, knot->segments[0]),
-                              rings_along(job, knot), knot->segments[1] + 1, .closed = true},
+                              rings_along(job, knot), knot->segments[1] + 1, .closed = true,
+                              .never_pinches = true},
                attributes);
 }
 

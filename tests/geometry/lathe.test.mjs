@@ -4,7 +4,7 @@ import { assertClose } from '../support/assertions.mjs';
 import { roughHeights } from '../support/samples.mjs';
 import { fetchMesh } from '../support/suite.mjs';
 import { normalize, range, split } from '../support/vectors.mjs';
-import { assertBalanced, assertRefused, assertSolid } from './swept.mjs';
+import { assertBalanced, assertNoFlatTriangle, assertRefused, assertSolid } from './swept.mjs';
 import { assertNormalsAgreeWithWinding, measure } from './surface.mjs';
 
 const { PI, sin, cos, hypot } = Math;
@@ -86,11 +86,19 @@ test('profiles that touch and cross themselves come out closed, with the volume 
   }
 });
 
+test('a profile at the limit of float32 has no flat triangle, and stays closed', async () => {
+  const profile = [[100000.62576642848, 100000.37126910425], [100001.53093095474, 100001.56811647376]];
+  const mesh = await lathe({ profile, curve: 'catmull_rom', steps: 3, segments: [3, 8], lids: true, angle: 100 });
+  assertNoFlatTriangle(mesh);
+  assertBalanced(mesh);
+});
+
 test('bad lathes are refused by name', async () => {
   for (const [spec, pointer, detail] of [
     [{}, '/profile', /missing/],
     [{ profile: [[1, 0], [-1, 1]] }, '/profile', /point 1 has the radius -1/],
     [{ profile: [[0, 0], [0, 1]] }, '/profile', /all on the axis/],
+    [{ profile: [[0, 2], [0, 1], [1, 1], [0, 1]], curve: 'bezier', steps: 1 }, '/profile', /samples on the axis/],
     [{ profile: [[1, 0]] }, '/profile', /two different/],
     [{ profile: [[1, 0], [2, 0]], lids: true }, '/profile', /no area/],
     [{ profile: [[1, 0], [2, 0]], segments: 2 }, '/segments', /at least 3/],

@@ -6,7 +6,7 @@ import { roughHeights } from '../support/samples.mjs';
 import { fetchMesh } from '../support/suite.mjs';
 import { add, cross, dot, length, normalize, range, scale, split, subtract } from '../support/vectors.mjs';
 import { assertClosed } from './extrusions.mjs';
-import { assertBalanced, assertRefused, assertSolid, keyOf } from './swept.mjs';
+import { assertBalanced, assertNoFlatTriangle, assertRefused, assertSolid, keyOf } from './swept.mjs';
 import { assertNormalsAgreeWithWinding, assertTextureIsUnmirrored, measure } from './surface.mjs';
 
 const { PI, sin, cos, abs, acos, hypot, max, min } = Math;
@@ -191,6 +191,22 @@ test('spellings of one sweep share a key', async () => {
     await keyOf({ ...spec, profile: [0, 0, Math.fround(0.1), 0], open_profile: true }));
 });
 
+test('a pinched wall whose corners fall in line is mended, and stays closed', async () => {
+  const pinched = [
+    { points: [[1, 1, 2], [1, 1, 2], [1, 2, 0], [1, 2, 2]], curve: 'bezier', segments: [5, 1], frame: 'up',
+      profile: [[1, 0], [0, 1], [1, 1]] },
+    { points: [[2, 0, 2], [1, 2, 0], [1, 0, 0], [1, 1, 1], [1, 1, 0], [2, 0, 0]], closed: true, steps: 1,
+      profile: [[1, 2], [1, 1], [0, 1]] },
+  ];
+  for (const spec of pinched) {
+    for (const attributes of [null, ['position']]) {
+      const mesh = await fetchMesh({ type: 'sweep', ...spec }, { attributes });
+      assertNoFlatTriangle(mesh);
+      assertBalanced(mesh);
+    }
+  }
+});
+
 test('bad sweeps are refused by name', async () => {
   for (const [spec, pointer, detail] of [
     [{ points: null }, '/points', /missing/],
@@ -202,6 +218,7 @@ test('bad sweeps are refused by name', async () => {
     [{ profile: [rectangle(1, 1), rectangle(1, 1)] }, '/profile', /no area/],
     [{ points: WINDING, closed: true, twist: 90 }, '/twist', /360/],
     [{ scales: [0, 0] }, '/scales', /all 0/],
+    [{ points: [LINE[0], ...LINE], scales: [0, 2, 0] }, '/scales', /repeated points/],
     [{ points: [[0, 0, 0], [1e8, 1e8, 0]] }, '/radius', /float32/],
     [{ points: [[0, 0, 0], [1e-20, 1e-20, 0]] }, '/points', /float32/],
     [{ up: [0, 0, 0] }, '/up', /direction/],

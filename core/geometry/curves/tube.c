@@ -1,6 +1,7 @@
 #include "core/geometry/curves/tube.h"
 
 #include "core/geometry/facets.h"
+#include "core/geometry/flat_triangles.h"
 #include "core/kernels/vertex.h"
 #include "core/mesh/weld.h"
 
@@ -85,11 +86,16 @@ static void put_cap(struct facets *out, const struct section_face *face,
         facet_triangle(out, first + at[0], first + at[1 + at_end], first + at[2 - at_end]);
 }
 
-size_t tube_triangles(const struct tube *tube) {
-    size_t columns = 0, rows = tube->ring_count - 1 - tube->crease_count;
+static size_t quads_in_band(const struct tube *tube) {
+    size_t count = 0;
     for (size_t i = 1; i < tube->section.count; i++)
-        columns += !tube->section.points[i - 1].ends_strip;
-    return 2 * (columns * rows + (tube->cap ? tube->cap->index_count / 3 : 0));
+        count += !tube->section.points[i - 1].ends_strip;
+    return count;
+}
+
+size_t tube_triangles(const struct tube *tube) {
+    size_t bands = tube->ring_count - 1 - tube->crease_count;
+    return 2 * (quads_in_band(tube) * bands + (tube->cap ? tube->cap->index_count / 3 : 0));
 }
 
 // x y z, and whatever follows them in a ring.
@@ -104,24 +110,50 @@ static inline padded sizes(padded vector) {
     return (padded)((padded_bits)vector & INT32_MAX);
 }
 
-bool tube_may_collapse(const struct tube *tube, float reach) {
-    float shortest = (float)tube->section.shortest_side;
-    for (const struct tube_ring *b = tube->rings; b < tube->rings + tube->ring_count; b++) {
-        padded spread = sizes(load(b->x)) + sizes(load(b->y));
-        padded rounding = 0x1p-19f * (sizes(load(b->origin)) + reach * spread);
-        padded room = spread * shortest - rounding;
-        if (room[0] + room[1] + room[2] <= 0)
-            return true;
-        if (b == tube->rings || b->starts_strip)
+static inline float sum(padded vector) {
+    return vector[0] + vector[1] + vector[2];
+}
+
+// Whether a move by `step`, give or take `doubt` along each axis, leaves the ring's plane.
+static inline bool leaves_plane(const struct tube_ring *ring, padded step, padded doubt) {
+    padded x = load(ring->x), y = load(ring->y);
+    padded turned = x * __builtin_shufflevector(y, y, 1, 2, 0, 0) -
+                    y * __builtin_shufflevector(x, x, 1, 2, 0, 0);
+    padded normal = __builtin_shufflevector(turned, turned, 1, 2, 0, 0);
+    return fabsf(sum(normal * step)) > sum(sizes(normal) * doubt);
+}
+
+// Whether a triangle between a ring and the one before may round to a line: at a tip, or where a
+// bend pinches the inner wall.
+static inline bool may_pinch(const struct tube *tube, const struct tube_ring *b) {
+    const struct tube_ring *a = b - 1;
+    float reach = (float)tube->reach, shortest = (float)tube->section.shortest_side;
+    padded spread_a = sizes(load(a->x)) + sizes(load(a->y));
+    padded spread_b = sizes(load(b->x)) + sizes(load(b->y));
+    padded step = load(b->origin) - load(a->origin);
+    padded rounding =
+        0x1p-19f * (sizes(load(b->origin)) + sizes(step) + reach * (spread_a + spread_b));
+    // Turning and scaling can take a point this far back.
+    padded lag = reach * (sizes(load(b->x) - load(a->x)) + sizes(load(b->y) - load(a->y)));
+    return sum(spread_a * shortest - rounding) <= 0 || sum(spread_b * shortest - rounding) <= 0 ||
+           !leaves_plane(a, step, lag + rounding) || !leaves_plane(b, step, lag + rounding);
+}
+
+// The kinds of flat triangle in the mesh. Of the bands it reads only those that may pinch.
+static unsigned find_flat(struct job *job, const struct tube *tube, const meshd_mesh *mesh) {
+    if (tube->never_pinches)
+        return 0;
+    size_t band = 6 * quads_in_band(tube), first = 0;
+    unsigned kinds = 0;
+    for (const struct tube_ring *ring = tube->rings + 1; ring < tube->rings + tube->ring_count;
+         ring++) {
+        if (ring->starts_strip)
             continue;
-        // Along some axis the origin must move farther than turning can take a point back.
-        const struct tube_ring *a = b - 1;
-        padded lag = reach * (sizes(load(b->x) - load(a->x)) + sizes(load(b->y) - load(a->y)));
-        padded_bits moves = sizes(load(b->origin) - load(a->origin)) > lag + rounding;
-        if (!(moves[0] | moves[1] | moves[2]))
-            return true;
+        if (may_pinch(tube, ring))
+            kinds |= find_flat_triangles(job, mesh, first, band);
+        first += band;
     }
-    return false;
+    return kinds | find_flat_triangles(job, mesh, first, mesh->index_count - first);
 }
 
 // The distinct points of a section, and then those of its cap that are not among them.
@@ -207,10 +239,7 @@ static meshd_mesh *bare_tube(struct job *job, meshd_result *result, const struct
     return mesh;
 }
 
-meshd_mesh *tube_build(struct job *job, meshd_result *result, const struct tube *tube,
-                       unsigned attributes) {
-    if (!(attributes & (WITH_NORMAL | WITH_UV)))
-        return bare_tube(job, result, tube);
+static meshd_mesh *surface_tube(struct job *job, meshd_result *result, const struct tube *tube) {
     size_t walls = tube->section.count * tube->ring_count, vertices = walls;
     vertices += tube->cap ? 2 * tube->cap->point_count : 0;
     meshd_mesh *mesh = result_single(job, result, vertices + SPARE_VERTICES,
@@ -222,4 +251,17 @@ meshd_mesh *tube_build(struct job *job, meshd_result *result, const struct tube 
     for (size_t end = 0; tube->cap && end < 2; end++)
         put_cap(&out, tube->cap, &tube->rings[end ? tube->ring_count - 1 : 0], end);
     return mesh;
+}
+
+void tube_build(struct job *job, meshd_result *result, const struct tube *tube,
+                unsigned attributes) {
+    struct arena_mark mark = arena_mark(job->arena);
+    if (!(attributes & (WITH_NORMAL | WITH_UV))) {
+        if (!find_flat(job, tube, bare_tube(job, result, tube)))
+            return;
+        // A tip's vertices must be joined, which is done later along with the spare attributes.
+        arena_rewind(job->arena, mark);
+    }
+    meshd_mesh *mesh = surface_tube(job, result, tube);
+    mend_flat_triangles(job, mesh, find_flat(job, tube, mesh));
 }

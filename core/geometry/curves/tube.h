@@ -13,17 +13,15 @@ struct tube {
     size_t crease_count;            // rings after the first that start a strip
     bool closed;                    // the last ring has the positions of the first
     const struct section_face *cap; // for both ends, or NULL
+    double reach;                   // of the section, from its origin
+    bool never_pinches; // the caller has ruled out flat triangles, so `reach` is not needed
 };
 
 size_t tube_triangles(const struct tube *tube);
-// Whether two corners of a triangle may round to one position: at a tip, or where a bend pinches
-// the inner wall. `reach` is the section's, from its origin.
-bool tube_may_collapse(const struct tube *tube, float reach);
 
-// Makes the result's one mesh, with positions, normals and UVs: the rings in order, then the caps.
-// If `attributes` has neither normals nor UVs, it has only positions, and seams and creases share
-// them.
-meshd_mesh *tube_build(struct job *job, meshd_result *result, const struct tube *tube,
-                       unsigned attributes);
+// Makes the result's one mesh: the rings in order, then the caps. It has positions, normals and
+// UVs, or may have only positions if `attributes` has neither of the others. No triangle is flat.
+void tube_build(struct job *job, meshd_result *result, const struct tube *tube,
+                unsigned attributes);
 
 #endif
