@@ -2,7 +2,9 @@
 
 #include "core/mesh/topology.h"
 
-enum { MOST_PASSES = 8, LARGEST_FAN = 64 };
+#include <string.h>
+
+enum { MOST_PASSES = 64, LARGEST_FAN = 64 };
 
 #define LEAST_AGREEMENT 0.3
 
@@ -59,31 +61,85 @@ static bool try_flip(meshd_mesh *mesh, uint32_t *twins, uint32_t at_a, uint32_t 
     return true;
 }
 
-// Returns whether it flipped any. `twins` are found when first needed.
-static bool flip_folded(struct job *job, meshd_mesh *mesh, uint32_t **twins) {
-    job_poll(job);
-    bool flipped = false;
-    for (uint32_t i = 0; i < mesh->index_count; i += 3) {
-        const uint32_t *v = mesh->indices + i;
-        if (agreement(mesh, v[0], v[1], v[2]) >= LEAST_AGREEMENT)
-            continue;
-        if (!*twins) {
-            const struct edges edges = mesh_edges(job, mesh, NULL);
-            pair_corners(job, mesh, &edges);
-            *twins = edges.rings;
+// A fin is a triangle and its reverse, on an edge that two other triangles share as usual.
+static void find_fin(const struct edges *edges, uint32_t first, bool *in_fin) {
+    uint32_t ring[4] = {first};
+    for (size_t i = 1; i < 4; i++)
+        if ((ring[i] = edges->rings[ring[i - 1]]) == first)
+            return;
+    for (size_t pair = 0; edges->rings[ring[3]] == first && pair < 6; pair++) {
+        static const uint8_t PAIRS[6][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
+        uint32_t front = ring[PAIRS[pair][0]], back = ring[PAIRS[pair][1]];
+        const uint8_t *others = PAIRS[5 - pair];
+        if (is_fold(edges, front, back) && point_at(edges, front) != point_at(edges, back) &&
+            !is_fold(edges, ring[others[0]], ring[others[1]]) && !in_fin[front / 3] &&
+            !in_fin[back / 3]) {
+            in_fin[front / 3] = in_fin[back / 3] = true;
+            return;
         }
-        bool done = false;
-        for (uint32_t k = i; k < i + 3 && !done; k++)
-            done = (*twins)[k] != k && try_flip(mesh, *twins, k, (*twins)[k]);
-        flipped = flipped || done;
+    }
+}
+
+// Keeps `folded` in step with the triangles. Returns whether there were any.
+static bool remove_fins(struct job *job, meshd_mesh *mesh, const struct edges *edges,
+                        bool *folded) {
+    size_t count = mesh->index_count / 3, kept = 0;
+    bool *in_fin = NEW_ZEROED(job, bool, count);
+    for (uint32_t t = 0; t < count; t++)
+        for (uint32_t corner = 3 * t; folded[t] && corner < 3 * t + 3; corner++)
+            find_fin(edges, corner, in_fin);
+    for (size_t t = 0; t < count; t++) {
+        memmove(mesh->indices + 3 * kept, mesh->indices + 3 * t, sizeof(uint32_t[3]));
+        folded[kept] = folded[t];
+        kept += !in_fin[t];
+    }
+    mesh->index_count = 3 * (uint32_t)kept;
+    return kept < count;
+}
+
+static bool is_folded(const meshd_mesh *mesh, size_t triangle) {
+    const uint32_t *v = mesh->indices + 3 * triangle;
+    return agreement(mesh, v[0], v[1], v[2]) < LEAST_AGREEMENT;
+}
+
+// Returns whether it flipped any.
+static bool flip_folded(meshd_mesh *mesh, uint32_t *twins, bool *folded) {
+    bool flipped = false;
+    for (uint32_t t = 0, count = mesh->index_count / 3; t < count; t++) {
+        for (uint32_t corner = 3 * t; folded[t] && corner < 3 * t + 3; corner++) {
+            uint32_t twin = twins[corner];
+            if (twin != corner && try_flip(mesh, twins, corner, twin)) {
+                folded[t] = is_folded(mesh, t);
+                folded[twin / 3] = is_folded(mesh, twin / 3);
+                flipped = true;
+                break;
+            }
+        }
     }
     return flipped;
 }
 
+// Returns whether there are any.
+static bool find_folded(const meshd_mesh *mesh, bool *folded) {
+    bool any = false;
+    for (size_t t = 0; t < mesh->index_count / 3; t++)
+        any |= folded[t] = is_folded(mesh, t);
+    return any;
+}
+
 void mesh_unfold(struct job *job, meshd_mesh *mesh) {
     struct arena_mark scratch = arena_mark(job->arena);
-    uint32_t *twins = NULL;
-    for (size_t pass = 0; pass < MOST_PASSES && flip_folded(job, mesh, &twins);)
-        pass++;
+    bool *folded = NEW(job, bool, mesh->index_count / 3);
+    if (find_folded(mesh, folded)) {
+        struct arena_mark before_edges = arena_mark(job->arena);
+        struct edges edges = mesh_edges(job, mesh, NULL);
+        if (remove_fins(job, mesh, &edges, folded)) {
+            arena_rewind(job->arena, before_edges);
+            edges = mesh_edges(job, mesh, NULL);
+        }
+        pair_corners(job, mesh, &edges);
+        for (size_t pass = 0; pass < MOST_PASSES && flip_folded(mesh, edges.rings, folded); pass++)
+            job_poll(job);
+    }
     arena_rewind(job->arena, scratch);
 }

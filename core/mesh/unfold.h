@@ -3,9 +3,9 @@
 
 #include "core/mesh/mesh.h"
 
-// Flips edges to lay down the triangles that stand on edge or face away from their normals, such
-// as the fins that simplifying leaves along a seam. Borders and seams stay as they are. The mesh
-// has normals, and its submeshes are ignored.
+// Mends what collapsing edges leaves behind. Removes fins, and flips edges to lay down the
+// triangles that stand on edge or face away from their normals. Borders and seams stay as they are.
+// The mesh has normals, and its submeshes are ignored.
 void mesh_unfold(struct job *job, meshd_mesh *mesh);
 
 #endif

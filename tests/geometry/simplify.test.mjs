@@ -74,6 +74,12 @@ test('a mesh that is simplified in patches stays whole, and meets its ratio', as
   }
 });
 
+test('a fine sphere grows no fins, and a long border no triangles without area', async () => {
+  for (const ratio of [0.7, 0.5, 0.2]) assertWatertight(await simplified({ ...sphere, subdivisions: 6 }, { ratio }, SHADED));
+  const plane = await simplified({ type: 'plane', segments: 150 }, { ratio: 0.03 }, SHADED);
+  assert.ok(cornersOf(plane, split(plane.positions, 3)).every((corners) => areaVector(corners)[1] !== 0));
+});
+
 test('the many vertices of a pole do not use up the share', async () => {
   for (const [spec, ratio] of [[{ type: 'uv_sphere', segments: [96, 48] }, 0.04], [{ type: 'cone', segments: [64, 16] }, 0.04]]) {
     const mesh = await simplified(spec, { ratio }), share = measure(mesh).volume / measure(await fetchMesh(spec)).volume;
