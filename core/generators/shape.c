@@ -71,15 +71,17 @@ static void drop_spare_attributes(struct job *job, meshd_result *result, unsigne
     }
 }
 
-// `start` is from before the generator, so that each step's dead meshes are given back.
+// The marks are from before the generator, so that each step's dead meshes are given back.
 static void apply_modifiers(struct job *job, const struct array *modifiers, unsigned attributes,
-                            struct arena_mark start, meshd_result *result) {
+                            struct arena_mark start, const struct arena_mark *lane_starts,
+                            meshd_result *result) {
     result_settle_instances(job, result, NULL);
     struct path list = {job->path, "modifiers"}, item = {&list};
     job->path = &item;
     for (; item.index < modifiers->count; item.index++) {
         job_poll(job);
         keep_result(job, start, result);
+        keep_result_in_lanes(job, lane_starts, result);
         const struct typed *modifier = (const struct typed *)modifiers->data + item.index;
         struct cost next = real_cost(job, result);
         modifier->descriptor->estimate(modifier->params, &next);
@@ -92,6 +94,7 @@ static void apply_modifiers(struct job *job, const struct array *modifiers, unsi
 
 void shape_build_front(struct job *job, const struct shape *shape, unsigned attributes,
                        meshd_result *result) {
+    const struct arena_mark *lane_starts = shape->modifiers.count ? mark_lanes(job) : NULL;
     struct arena_mark start = arena_mark(job->arena);
     const struct descriptor *generator = shape->generator.descriptor;
     *result = (meshd_result){.info = "{}"};
@@ -100,5 +103,5 @@ void shape_build_front(struct job *job, const struct shape *shape, unsigned attr
         result->meshes = NEW(job, meshd_mesh, 0);
     drop_spare_attributes(job, result, attributes, generator->fixed_layout);
     if (shape->modifiers.count)
-        apply_modifiers(job, &shape->modifiers, attributes, start, result);
+        apply_modifiers(job, &shape->modifiers, attributes, start, lane_starts, result);
 }

@@ -89,6 +89,21 @@ void keep_meshes(struct job *job, struct arena_mark mark, meshd_mesh *meshes, si
     keep_result(job, mark, &(meshd_result){.meshes = meshes, .mesh_count = (uint32_t)count});
 }
 
+const struct arena_mark *mark_lanes(struct job *job) {
+    struct arena_mark *marks = NEW(job, struct arena_mark, job->lane_count);
+    for (size_t i = 0; i < job->lane_count; i++)
+        marks[i] = arena_mark(&job->lane_arenas[i]);
+    return marks;
+}
+
+void keep_result_in_lanes(struct job *job, const struct arena_mark *marks, meshd_result *result) {
+    struct job lane = *job;
+    for (size_t i = 0; i < job->lane_count; i++) {
+        lane.arena = &job->lane_arenas[i];
+        keep_result(&lane, marks[i], result);
+    }
+}
+
 struct each_mesh {
     meshd_mesh *meshes;
     mesh_work *work;

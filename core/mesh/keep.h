@@ -15,6 +15,10 @@ void keep_result(struct job *job, struct arena_mark mark, meshd_result *result);
 // memory.
 void keep_last_result(struct job *job, struct arena_mark mark, meshd_result *result);
 
+// The same for what job_parallel's other threads have allocated since their marks were taken.
+const struct arena_mark *mark_lanes(struct job *job);
+void keep_result_in_lanes(struct job *job, const struct arena_mark *marks, meshd_result *result);
+
 // Calls `work` for each mesh and keeps only the mesh. Other threads help if the result has at least
 // `worthwhile_triangles`.
 typedef void mesh_work(struct job *job, meshd_mesh *mesh, const void *data);
