@@ -84,6 +84,7 @@ struct assembly {
     const struct part *parts;
     const uint32_t *firsts;
     unsigned attributes;
+    bool merge;
     meshd_result *built; // of each part that is the first of its look
 };
 
@@ -122,6 +123,8 @@ static void build_part(struct job *job, void *data, size_t index) {
     meshd_result *built = &assembly->built[index];
     struct arena_mark start = arena_mark(job->arena);
     shape_build_front(job, &part->shape, assembly->attributes, built);
+    if (assembly->merge)
+        result_share_origin(job, built);
     for (size_t i = 0; part->shape.double_sided && i < built->mesh_count; i++)
         mesh_add_back_faces(job, &built->meshes[i]);
     if (is_tinted(part))
@@ -267,7 +270,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     bool with_ids = attributes & WITH_ID;
     struct arena_mark start = arena_mark(job->arena);
     struct assembly assembly = {scene->parts.data, first_equal_parts(job, scene->parts.data, count),
-                                attributes & ~(unsigned)WITH_ID,
+                                attributes & ~(unsigned)WITH_ID, scene->merge,
                                 NEW_ZEROED(job, meshd_result, count)};
     job_parallel(job, count, is_worth_sharing(&assembly, count), build_part, &assembly);
     const uint32_t *owners = gather_parts(job, &assembly, count, result);

@@ -23,6 +23,27 @@ bool origins_are_near(vec3 a, vec3 b, double size) {
     return fabs(apart.x) <= most && fabs(apart.y) <= most && fabs(apart.z) <= most;
 }
 
+// At this many times its size from the origin, float32 still resolves 2^-16 of a mesh.
+#define FARTHEST_SHARED 256.0
+
+void result_share_origin(struct job *job, meshd_result *result) {
+    meshd_mesh *first = result->meshes, *end = first + result->mesh_count;
+    for (const meshd_mesh *mesh = first; mesh < end; mesh++) {
+        double distance = vec3_length(vec3_sub(mesh_origin(mesh), mesh_origin(first)));
+        if (distance > 0 && (mesh->outline_count || mesh->piece_count ||
+                             distance > FARTHEST_SHARED * mesh_size(job, mesh)))
+            return;
+    }
+    for (meshd_mesh *mesh = first; mesh < end; mesh++) {
+        vec3 shift = vec3_sub(mesh_origin(mesh), mesh_origin(first));
+        float *positions = mesh->attributes[MESHD_POSITION];
+        size_t count = vec3_dot(shift, shift) > 0 ? mesh->vertex_count : 0;
+        for (size_t v = 0; v < count; v++)
+            vec3_put(positions, v, vec3_add(vec3_at(positions, v), shift));
+        mesh_set_origin(mesh, mesh_origin(first));
+    }
+}
+
 // A run is one submesh of one part. Fills the merged submeshes, and returns where each run's
 // indices go.
 static const uint32_t *merge_submeshes(struct job *job, meshd_mesh *out,

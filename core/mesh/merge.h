@@ -20,6 +20,10 @@ const char *joined_name(struct job *job, const char *outer, const char *inner);
 // Whether a mesh of this size keeps its shape in float32 when measured from the other origin.
 bool origins_are_near(vec3 a, vec3 b, double size);
 
+// Neighbours round their shared border alike only if they measure it from one origin. So before
+// they are moved and merged, this gives them the first one's origin, if that is near them all.
+void result_share_origin(struct job *job, meshd_result *result);
+
 // From one or more with the same attributes, and named like the first, which gives the origin.
 // Vertices keep their order. Submeshes of the same name and material become one.
 meshd_mesh mesh_merge(struct job *job, const struct placed_mesh *parts, size_t count);

@@ -82,6 +82,7 @@ static vec3 step_of(struct job *job, const struct copies *copies, const meshd_re
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
     (void)attributes;
     const struct copies *copies = params;
+    result_share_origin(job, result);
     vec3 step = step_of(job, copies, result);
     struct placed_mesh *placed = NEW(job, struct placed_mesh, copies->count);
     for (uint32_t i = 0; i < copies->count; i++)

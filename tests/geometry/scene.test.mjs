@@ -89,3 +89,16 @@ test('errors point into the part, and limits count all parts', async () => {
   const { status, estimate, limit } = await problemOf(scene(Array(7).fill({ ...ball, subdivisions: 8 })));
   assert.deepEqual([status, estimate, limit], [422, 7 * 20 * 4 ** 8, 8e6]);
 });
+
+test('the patches of a planet still meet when they are merged, mirrored or repeated', async () => {
+  const planet = { type: 'planet', segments: 4, pixel_error: 100, camera: [1, 1.03, 0.96] };
+  for (const spec of [
+    scene([ball, { ...planet, rotate: [10, 20, 30], translate: [5, 0.1, 0] }], { merge: true }),
+    { ...planet, modifiers: [{ type: 'array', mode: 'radial', radius: 2 }] },
+    { ...planet, modifiers: [{ type: 'mirror', offset: 1.7 }] },
+  ]) {
+    const edges = shownTriangles(await fetchResult(daemon, spec)).flatMap(([a, b, c]) => [[a, b], [b, c], [c, a]]);
+    const forward = new Set(edges.map(([a, b]) => `${a} ${b}`));
+    assert.ok(forward.size > 3000 && edges.every(([a, b]) => forward.has(`${b} ${a}`)), JSON.stringify(spec));
+  }
+});
