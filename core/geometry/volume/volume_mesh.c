@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { QUADS_A_BATCH = 1 << 14 };
+enum { QUADS_A_BATCH = 1 << 11 }; // a batch stays in the cache
 
 static void count_quads(const struct volume_faces *faces, const struct voxel_style *style,
                         uint32_t by_submesh[MOST_MATERIALS]) {
@@ -127,8 +127,8 @@ struct filling {
     const struct voxel_quad *quads;
     size_t count;
     float size[3]; // without the apron
-    float *const *attributes;
-    uint32_t *indices;
+    const struct seams *seams;
+    const meshd_mesh *mesh;
 };
 
 static void fill_batch(struct job *job, void *data, size_t batch) {
@@ -138,12 +138,14 @@ static void fill_batch(struct job *job, void *data, size_t batch) {
     const struct voxel_quad *quads = filling->quads + first;
     float *at[MESHD_ATTRIBUTE_COUNT] = {0};
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
-        if (filling->attributes[a])
-            at[a] = filling->attributes[a] + 4 * first * attribute_width(a);
+        if (filling->mesh->attributes[a])
+            at[a] = filling->mesh->attributes[a] + 4 * first * attribute_width(a);
     job->kernels->voxel->quad_corners(
         (struct quad_vertices){at[MESHD_POSITION], at[MESHD_NORMAL], at[MESHD_UV]}, quads, count,
         filling->size, style->cell_size);
-    uint32_t v = (uint32_t)(4 * first), *indices = filling->indices + 6 * first;
+    uint32_t v = (uint32_t)(4 * first);
+    uint32_t *indices =
+        filling->mesh->indices + seams_first_index(filling->seams, first + count) - 6 * count;
     job->kernels->vertex->repeat_quads(indices, (uint32_t[]){v, v + 1, v + 2, v, v + 2, v + 3}, 4,
                                        count);
     if (style->ao_strength > 0)
@@ -154,6 +156,8 @@ static void fill_batch(struct job *job, void *data, size_t batch) {
         at[MESHD_ID][i] = (float)tile_of(style, &quads[i / 4]);
     if (style->atlas && at[MESHD_UV])
         move_into_atlas(at[MESHD_UV], quads, count, style);
+    if (filling->seams->stop_count)
+        seams_close(job, filling->seams, first, first + count, style->cell_size, filling->mesh);
 }
 
 meshd_mesh volume_mesh(struct job *job, const struct volume *volume,
@@ -174,13 +178,15 @@ meshd_mesh volume_mesh(struct job *job, const struct volume *volume,
                       WITH_SURFACE | (style->attributes & (WITH_COLOR | WITH_ID)));
     mesh.index_count = (uint32_t)(6 * count + 3 * seams.stop_count);
     mesh.indices = NEW(job, uint32_t, mesh.index_count);
-    struct filling filling = {style, quads, count, .attributes = mesh.attributes,
-                              .indices = mesh.indices + 3 * seams.stop_count};
+    struct filling filling = {style, quads, count, .seams = &seams, .mesh = &mesh};
     for (size_t axis = 0; axis < 3; axis++)
         filling.size[axis] = (float)(volume->size[axis] - 2 * volume->apron);
     size_t batches = (count + QUADS_A_BATCH - 1) / QUADS_A_BATCH;
-    job_parallel(job, batches, batches > 4, fill_batch, &filling);
-    if (seams.stop_count)
-        seams_close(job, &seams, style->cell_size, &mesh);
+    job_parallel(job, batches, count > QUADS_WORTH_THREADS, fill_batch, &filling);
+    for (meshd_submesh *it = mesh.submeshes; it < mesh.submeshes + mesh.submesh_count; it++) {
+        size_t end = seams_first_index(&seams, (it->start + it->count) / 6);
+        it->start = (uint32_t)seams_first_index(&seams, it->start / 6);
+        it->count = (uint32_t)end - it->start;
+    }
     return mesh;
 }

@@ -116,22 +116,32 @@ static size_t count_stops(const struct seams *seams, const struct voxel_quad *qu
     return count;
 }
 
+// Leaves each quad's own count where the sums will be.
+static void count_batch(struct job *job, void *data, size_t batch) {
+    (void)job;
+    const struct seams *seams = data;
+    size_t first = batch * QUADS_BETWEEN_POLLS;
+    for (size_t q = first; q < smaller(first + QUADS_BETWEEN_POLLS, seams->quad_count); q++)
+        seams->stops_before[q] = (uint32_t)count_stops(seams, &seams->quads[q]);
+}
+
 struct seams seams_find(struct job *job, const struct volume *volume,
                         const struct voxel_quad *quads, size_t count) {
-    struct seams seams = {quads, count, 0, NEW(job, bool, count)};
+    struct seams seams = {quads, count, 0, NEW(job, uint32_t, count + 1)};
     new_corner_sets(job, volume, &seams);
     for (size_t q = 0; q < count; q++) {
         if (q % QUADS_BETWEEN_POLLS == 0)
             job_poll(job);
         mark_corners(seams.corners[quads[q].direction], quads[q]);
     }
+    job_parallel(job, (count + QUADS_BETWEEN_POLLS - 1) / QUADS_BETWEEN_POLLS,
+                 count > QUADS_WORTH_THREADS, count_batch, &seams);
     for (size_t q = 0; q < count; q++) {
-        if (q % QUADS_BETWEEN_POLLS == 0)
-            job_poll(job);
-        size_t stops = count_stops(&seams, &quads[q]);
-        seams.has_stops[q] = stops;
+        size_t stops = seams.stops_before[q];
+        seams.stops_before[q] = (uint32_t)seams.stop_count;
         seams.stop_count += stops;
     }
+    seams.stops_before[count] = (uint32_t)seams.stop_count;
     job_limit_triangles(job, seams.stop_count);
     return seams;
 }
@@ -145,7 +155,7 @@ struct stop {
 
 struct stitching {
     const struct seams *seams;
-    meshd_mesh *mesh;
+    const meshd_mesh *mesh;
     size_t next_vertex;
     float cell_size;
     struct stop *ways[2];
@@ -220,31 +230,26 @@ static uint32_t *stitch_quad(struct stitching *s, size_t q, uint32_t *out) {
 }
 
 // The indices move down as they are read, and the new ones never catch up with them.
-void seams_close(struct job *job, const struct seams *seams, float cell_size, meshd_mesh *mesh) {
+void seams_close(struct job *job, const struct seams *seams, size_t first, size_t end,
+                 float cell_size, const meshd_mesh *mesh) {
     struct arena_mark mark = arena_mark(job->arena);
-    size_t most = smaller(seams->stop_count, 2 * (size_t)LONGEST_VOLUME_SIDE) + 2;
+    const uint32_t *before = seams->stops_before;
+    size_t most = smaller(before[end] - before[first], 2 * (size_t)LONGEST_VOLUME_SIDE) + 2;
     struct stitching stitching = {seams,
                                   mesh,
-                                  4 * seams->quad_count,
+                                  4 * seams->quad_count + before[first],
                                   cell_size,
                                   {NEW(job, struct stop, most), NEW(job, struct stop, most)}};
-    uint32_t *out = mesh->indices;
-    const uint32_t *plain = out + 3 * seams->stop_count;
-    for (size_t s = 0, q = 0; s < mesh->submesh_count; s++) {
-        meshd_submesh *submesh = &mesh->submeshes[s];
-        submesh->start = (uint32_t)(out - mesh->indices);
-        for (size_t end = q + submesh->count / 6; q < end; q++) {
-            if (q % QUADS_BETWEEN_POLLS == 0)
-                job_poll(job);
-            if (seams->has_stops[q]) {
-                out = stitch_quad(&stitching, q, out);
-            } else {
-                uint32_t indices[6];
-                memcpy(indices, plain + 6 * q, sizeof indices);
-                out = mempcpy(out, indices, sizeof indices);
-            }
+    uint32_t *out = mesh->indices + seams_first_index(seams, first);
+    const uint32_t *plain = mesh->indices + 3 * (size_t)before[end];
+    for (size_t q = first; q < end; q++) {
+        if (before[q + 1] > before[q]) {
+            out = stitch_quad(&stitching, q, out);
+        } else {
+            uint32_t indices[6];
+            memcpy(indices, plain + 6 * q, sizeof indices);
+            out = mempcpy(out, indices, sizeof indices);
         }
-        submesh->count = (uint32_t)(out - mesh->indices) - submesh->start;
     }
     arena_rewind(job->arena, mark);
 }

@@ -4,11 +4,13 @@
 
 #include "core/geometry/volume/volume.h"
 
+enum { QUADS_WORTH_THREADS = 1 << 16 };
+
 // The places where a corner lies inside a quad's side. Each takes a vertex and a triangle.
 struct seams {
     const struct voxel_quad *quads;
     size_t quad_count, stop_count;
-    bool *has_stops; // for each quad
+    uint32_t *stops_before; // for each quad, and for their end
     // The lattice's points that are corners: for each axis, a bit set in which that runs fastest.
     // For each direction, these and their strides are in the order of its two sides and its normal.
     struct corner_set {
@@ -20,8 +22,15 @@ struct seams {
 // Counts the stops' triangles toward the job's limit.
 struct seams seams_find(struct job *job, const struct volume *volume,
                         const struct voxel_quad *quads, size_t count);
-// The mesh starts with 4 vertices for each quad and ends with 6 indices for each, and has room for
-// the stops. Its submeshes are as they would be without those.
-void seams_close(struct job *job, const struct seams *seams, float cell_size, meshd_mesh *mesh);
+
+// Where a quad's indices start in the finished mesh. Seams that are all zero have no stops.
+static inline size_t seams_first_index(const struct seams *seams, size_t quad) {
+    return 6 * quad + (seams->stop_count ? 3 * (size_t)seams->stops_before[quad] : 0);
+}
+
+// Adds the stops of the quads from `first` up to `end`. The mesh has 4 vertices for each quad, and
+// then room for all stops. The room for these quads' indices ends with 6 plain ones for each.
+void seams_close(struct job *job, const struct seams *seams, size_t first, size_t end,
+                 float cell_size, const meshd_mesh *mesh);
 
 #endif
