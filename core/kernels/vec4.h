@@ -11,7 +11,10 @@ typedef int vec4_mask __attribute__((vector_size(16)));
 
 // From an array of x y z. The spare lane is 0.
 static inline vec4 vec4_at(const float *array, size_t index) {
-    return (vec4){array[3 * index], array[3 * index + 1], array[3 * index + 2], 0};
+    typedef double halves __attribute__((vector_size(16)));
+    double xy; // two loads in place of three
+    memcpy(&xy, array + 3 * index, sizeof xy);
+    return __builtin_shufflevector((vec4)(halves){xy}, (vec4){array[3 * index + 2]}, 0, 1, 4, 5);
 }
 
 // Adding zero turns -0 into 0, so that equal points have equal bits.
@@ -30,11 +33,19 @@ static inline vec4 vec4_where(vec4_mask mask, vec4 if_set, vec4 otherwise) {
 }
 
 static inline vec4 vec4_min(vec4 a, vec4 b) {
+#ifdef __SSE__ // gcc does not see that this is one instruction
+    return __builtin_ia32_minps(a, b);
+#else
     return vec4_where(a < b, a, b);
+#endif
 }
 
 static inline vec4 vec4_max(vec4 a, vec4 b) {
+#ifdef __SSE__
+    return __builtin_ia32_maxps(a, b);
+#else
     return vec4_where(a > b, a, b);
+#endif
 }
 
 static inline float vec4_dot(vec4 a, vec4 b) {

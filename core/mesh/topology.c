@@ -5,48 +5,68 @@
 enum { BETWEEN_POLLS = 1 << 16, MOST_PAIRED_AT_ONCE = 8 };
 
 #define NO_CORNER UINT32_MAX
+#define NEXT_END (1U << 31)
 #define VISITED (1U << 31)
 
-// Lists the corners by the lower end of their edge, latest first, with `rings` for the links.
-static const uint32_t *list_by_lower_end(struct job *job, const meshd_mesh *mesh,
-                                         const struct edges edges) {
-    uint32_t *heads = NEW(job, uint32_t, mesh->vertex_count);
-    memset(heads, 0xFF, mesh->vertex_count * sizeof *heads);
-    for (uint32_t i = 0, count = mesh->index_count; i < count; i += 3) {
-        const uint32_t ends[] = {point_at(&edges, i), point_at(&edges, i + 1),
-                                 point_at(&edges, i + 2)};
-#pragma GCC unroll 3
-        for (uint32_t k = 0; k < 3; k++) {
-            uint32_t *head = &heads[smaller(ends[k], ends[(k + 1) % 3])];
-            edges.rings[i + k] = *head;
-            *head = i + k;
-        }
-    }
-    return heads;
+static inline void find_ends(uint32_t ends[4], const struct edges *edges, uint32_t first) {
+    ends[0] = ends[3] = point_at(edges, first);
+    ends[1] = point_at(edges, first + 1);
+    ends[2] = point_at(edges, first + 2);
 }
 
-// Within one list, the upper end names the edge. Returns how many edges there are.
-static size_t link_rings(struct job *job, const meshd_mesh *mesh, const struct edges edges) {
-    const uint32_t *heads = list_by_lower_end(job, mesh, edges);
-    struct reached {
-        uint32_t from, last, earliest; // the lower end, and two corners of the edge from it
-    } *reached = NEW(job, struct reached, mesh->vertex_count);
-    memset(reached, 0xFF, mesh->vertex_count * sizeof *reached);
-    size_t count = 0;
-    for (uint32_t low = 0, end = mesh->vertex_count; low < end; low++) {
-        if (low % BETWEEN_POLLS == 0)
-            job_poll(job);
-        for (uint32_t corner = heads[low], next; corner != NO_CORNER; corner = next) {
-            uint32_t high = point_at(&edges, corner) ^ point_at(&edges, next_corner(corner)) ^ low;
-            const struct reached seen = reached[high];
-            bool is_new = seen.from != low;
-            uint32_t last = either(is_new, corner, seen.last);
-            next = edges.rings[corner];
-            edges.rings[either(is_new, corner, seen.earliest)] = corner;
-            edges.rings[corner] = last;
-            reached[high] = (struct reached){low, last, corner};
-            count += is_new;
+// Sorts the corners by the lower end of their edge, with NEXT_END where that changes. Leaves each
+// one's upper end in `rings`.
+static const uint32_t *sort_by_lower_end(struct job *job, const meshd_mesh *mesh,
+                                         const struct edges edges) {
+    const uint32_t corners = mesh->index_count, vertices = mesh->vertex_count;
+    uint32_t *sorted = NEW(job, uint32_t, (size_t)corners + 1), ends[4];
+    struct arena_mark scratch = arena_mark(job->arena);
+    uint32_t *places = NEW_ZEROED(job, uint32_t, vertices);
+    for (uint32_t i = 0; i < corners; i += 3) {
+        find_ends(ends, &edges, i);
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++)
+            places[smaller(ends[k], ends[k + 1])]++;
+    }
+    for (uint32_t v = 0, sum = 0; v < vertices; v++) {
+        uint32_t size = places[v];
+        places[v] = sum;
+        sum += size;
+    }
+    job_poll(job);
+    for (uint32_t i = 0; i < corners; i += 3) {
+        find_ends(ends, &edges, i);
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            sorted[places[smaller(ends[k], ends[k + 1])]++] = i + k;
+            edges.rings[i + k] = (uint32_t)larger(ends[k], ends[k + 1]);
         }
+    }
+    sorted[corners] = 0;
+    for (uint32_t v = 0; v < vertices; v++)
+        sorted[places[v]] |= NEXT_END;
+    arena_rewind(job->arena, scratch);
+    return sorted;
+}
+
+// Among those with one lower end, the upper end names the edge. Returns how many edges there are.
+static size_t link_rings(struct job *job, const meshd_mesh *mesh, const struct edges edges) {
+    const uint32_t *sorted = sort_by_lower_end(job, mesh, edges);
+    struct reached {
+        uint32_t from, first; // the lower end's turn, and the first corner of the edge from it
+    } *reached = NEW_ZEROED(job, struct reached, mesh->vertex_count);
+    job_poll(job);
+    size_t count = 0;
+    for (uint32_t i = 0, turn = 1, end = mesh->index_count; i < end; i++) {
+        turn += sorted[i] >= NEXT_END;
+        uint32_t corner = sorted[i] & ~NEXT_END;
+        struct reached *high = &reached[edges.rings[corner]];
+        bool is_new = high->from != turn;
+        uint32_t first = either(is_new, corner, high->first);
+        *high = (struct reached){turn, first};
+        edges.rings[corner] = edges.rings[first];
+        edges.rings[first] = corner;
+        count += is_new;
     }
     return count;
 }
