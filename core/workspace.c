@@ -69,7 +69,9 @@ meshd_workspace *meshd_workspace_new(const meshd_settings *settings, meshd_error
 
 bool meshd_workspace_limit(meshd_workspace *workspace, size_t memory_limit) {
     size_t limit = memory_limit ? memory_limit : SIZE_MAX;
-    if (workspace->budget.used > limit)
+    for (size_t i = 0; i <= workspace->lane_count; i++)
+        arena_settle(&workspace->arenas[i]);
+    if (workspace->budget.drawn > limit)
         return false;
     workspace->budget.limit = limit;
     return true;

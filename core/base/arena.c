@@ -26,6 +26,7 @@ enum {
     HUGE_PAGE = 2 << 20,
     SMALLEST_MAPPING = 4 << 20, // mapped blocks go back to the system and cannot fragment the heap
     LARGEST_GROWTH = 32 << 20,
+    BUDGET_STEP = 64 << 10,
 };
 
 struct arena_block {
@@ -109,26 +110,36 @@ __attribute__((cold)) static bool grow(struct arena *arena, size_t size) {
     return fits(arena, size) || open_block(arena, MAX(needed, growth));
 }
 
-static void set_used(struct arena *arena, size_t used) {
+// Takes `needed` more bytes from the budget, and a step beyond if it has them.
+__attribute__((cold)) static bool draw(struct arena *arena, size_t needed) {
     struct budget *budget = arena->budget;
-    size_t more = used - arena->used;
-    if (budget && budget->is_contended)
-        budget->used += more;
-    else if (budget)
-        atomic_store_explicit(&budget->used, budget->used + more, memory_order_relaxed);
-    arena->used = used;
-    if (used > arena->peak)
-        arena->peak = used;
+    size_t drawn = budget->drawn, more;
+    do {
+        if (drawn + needed > budget->limit)
+            return false;
+        more = MIN(needed + BUDGET_STEP, budget->limit - drawn);
+    } while (!atomic_compare_exchange_weak(&budget->drawn, &drawn, drawn + more));
+    arena->drawn += more;
+    return true;
+}
+
+static void keep_drawn(struct arena *arena, size_t most) {
+    if (arena->drawn <= most)
+        return;
+    arena->budget->drawn -= arena->drawn - most;
+    arena->drawn = most;
 }
 
 void *arena_alloc(struct arena *arena, size_t size) {
-    const struct budget *budget = arena->budget;
-    if (size > SIZE_MAX / 4 || (budget && budget->used + size > budget->limit) ||
+    size_t used = arena->used + size;
+    if (size > SIZE_MAX / 4 ||
+        (arena->budget && used > arena->drawn && !draw(arena, used - arena->drawn)) ||
         !(fits(arena, size) || grow(arena, size)))
         return NULL;
     size_t start = aligned_offset(arena);
     arena->offset = start + size;
-    set_used(arena, arena->used + size);
+    arena->used = used;
+    arena->peak = MAX(arena->peak, used);
     char *memory = (char *)arena->block + start;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
@@ -152,7 +163,8 @@ void arena_rewind(struct arena *arena, struct arena_mark mark) {
     size_t offset = mark.block ? mark.offset : sizeof(struct arena_block);
     ASAN_POISON_MEMORY_REGION((char *)arena->block + offset, arena->offset - offset);
     arena->offset = offset;
-    set_used(arena, mark.used);
+    arena->used = mark.used;
+    keep_drawn(arena, mark.used + 2 * (size_t)BUDGET_STEP);
 }
 
 bool arena_is_after(const struct arena *arena, struct arena_mark mark, const void *memory) {
@@ -240,6 +252,10 @@ void arena_keep(struct arena *arena, struct arena_mark mark, struct kept_range *
     arena_rewind(arena, end);
 }
 
+void arena_settle(struct arena *arena) {
+    keep_drawn(arena, arena->used);
+}
+
 void arena_reset(struct arena *arena) {
     arena_rewind(arena, (struct arena_mark){0});
     arena->peak = 0;
@@ -247,6 +263,7 @@ void arena_reset(struct arena *arena) {
 
 void arena_free(struct arena *arena) {
     arena_reset(arena);
+    arena_settle(arena);
     if (arena->block)
         drop_block(arena);
 }

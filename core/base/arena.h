@@ -6,11 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// Shared by the arenas of one workspace.
+// Shared by the arenas of one workspace. They draw on it in steps, as threads that met here at each
+// allocation would be slower than one.
 struct budget {
-    atomic_size_t used;
+    atomic_size_t drawn;
     size_t limit;
-    bool is_contended; // while several threads allocate; a locked add costs more than the rest
 };
 
 // Set `first_size`, and `budget` for a limit; the rest starts as zero.
@@ -19,7 +19,9 @@ struct arena {
     struct budget *budget;
     struct arena_block *block;
     size_t offset, used;
-    size_t peak; // the most that was in use since the last reset
+    size_t drawn; // from the budget; a little more than `used`
+    size_t peak;  // the most that was in use since the last reset
+    char gap[64]; // keeps the arenas of two threads off one cache line
 };
 
 // A point to rewind to. Everything allocated after it is given back.
@@ -48,6 +50,8 @@ bool arena_is_after(const struct arena *arena, struct arena_mark mark, const voi
 // list was allocated after them.
 void arena_keep(struct arena *arena, struct arena_mark mark, struct kept_range *ranges,
                 size_t count);
+// Returns to the budget what the arena has drawn but does not use.
+void arena_settle(struct arena *arena);
 void arena_reset(struct arena *arena);
 void arena_free(struct arena *arena);
 

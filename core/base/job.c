@@ -90,6 +90,7 @@ static void run_lane(void *data, size_t lane) {
                       .tally = parent->tally};
     if (!job_run(&job, take_items, work) && !atomic_exchange(&work->failed, true))
         *parent->error = error;
+    arena_settle(job.arena);
 }
 
 void job_parallel(struct job *job, size_t count, bool worthwhile,
@@ -103,9 +104,7 @@ void job_parallel(struct job *job, size_t count, bool worthwhile,
         return;
     }
     struct shared_work work = {.parent = job, .item = item, .data = data, .count = count};
-    job->arena->budget->is_contended = true;
     job->settings->parallel_for(job->settings->user, lanes, run_lane, &work);
-    job->arena->budget->is_contended = false;
     if (work.failed)
         job_escape(job);
 }
