@@ -86,6 +86,7 @@ const char *problem_title(unsigned status) {
         {405, "Method Not Allowed"},
         {408, "Request Timeout"},
         {413, "Content Too Large"},
+        {414, "URI Too Long"},
         {415, "Unsupported Media Type"},
         {422, "Unprocessable Content"},
         {503, "Service Unavailable"},

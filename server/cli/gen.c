@@ -64,7 +64,8 @@ static bool bake(const bakery *self, meshd_workspace *workspace, const char *sou
         return false;
     const char *path = self->settings->output, *name = basename(source);
     if (self->to_folder) {
-        snprintf(in_folder, sizeof in_folder, "%s/%.*s.%s", path, stem_length(name), name,
+        snprintf(in_folder, sizeof in_folder, "%s%s%.*s.%s", path,
+                 path[strlen(path) - 1] == '/' ? "" : "/", stem_length(name), name,
                  meshd_spec_describe(spec)->format);
         path = in_folder;
     }

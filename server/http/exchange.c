@@ -10,7 +10,11 @@
 #include "server/http/request_log.h"
 
 // A refusal has to wait for the end of a chunked upload. Past this excess the connection is cut.
-enum { MAX_EXCESS_UPLOAD = 256 << 20 };
+enum {
+    MAX_EXCESS_UPLOAD = 256 << 20
+}; // libmicrohttpd keeps the fields in the connection's buffer, and hangs up when they fill it.
+enum { MAX_QUERY_FIELDS = 128 };
+
 // A loop that has been at work for this long leaves even tiny jobs to the workers.
 #define LONGEST_BUILDING_TURN (2 * MILLISECOND)
 
@@ -24,12 +28,25 @@ static peer *peer_of(struct MHD_Connection *connection) {
 
 // ---- Reading the request
 
+static size_t count_fields(const char *target) {
+    size_t count = 1;
+    for (const char *at = target; (at = strchr(at, '&')); at++)
+        count++;
+    return count;
+}
+
 // Only here is the target still as it was sent, and so as it was signed.
 void *exchange_announce(void *home, const char *target, struct MHD_Connection *connection) {
     desk *place = home;
     peer *client = peer_of(connection);
     const key_ring *keys = &place->shared->shop.settings->signing_keys;
     peers_note_request(&place->clients, client, place->now);
+    if (target && count_fields(target) > MAX_QUERY_FIELDS) {
+        problem failure;
+        problem_set(&failure, 414, "A URL may have %d fields; POST the spec as JSON.",
+                    MAX_QUERY_FIELDS);
+        peer_refuse(client, &failure);
+    }
     client->url = keys->count && target ? signature_check(keys, target, time(NULL)) : UNSIGNED;
     return NULL;
 }

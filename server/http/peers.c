@@ -34,6 +34,12 @@ static void send_problem(const peer *client, const problem *failure) {
     free(document);
 }
 
+void peer_refuse(peer *client, const problem *failure) {
+    send_problem(client, failure);
+    shutdown(client->socket, SHUT_RDWR);
+    client->phase = PEER_CUT;
+}
+
 static void cut(peers *self, peer *client, cut_reason reason) {
     problem failure = {0};
     if (reason == CUT_SLOW_SENDER)

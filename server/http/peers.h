@@ -45,6 +45,9 @@ typedef struct peers {
 peer *peers_admit(peers *self, int socket, bool is_admin, int64_t now);
 void peer_free(peer *client);
 
+// Answers at once, past libmicrohttpd, and ends the connection.
+void peer_refuse(peer *client, const problem *failure);
+
 // At each request line.
 void peers_note_request(peers *self, peer *client, int64_t now);
 

@@ -48,6 +48,13 @@ test('unknown paths, wrong methods and other multipart types', () =>
     assertProblem(await post(daemon, '--x--', { 'Content-Type': 'multipart/mixed; boundary=x' }), 415);
   }));
 
+test('a URL with too many fields is told so, however many', () =>
+  withDaemon([], async (daemon) => {
+    const withFields = (count) => get(daemon, `/v1/mesh/box.glb?${[...Array(count).keys()].map((i) => `a${i}=1`).join('&')}`);
+    assertProblem(await withFields(128), 422, /a0/);
+    for (const count of [129, 250, 1000]) assertProblem(await withFields(count), 414, /128 fields/);
+  }));
+
 test('quoted input stays valid JSON text', () =>
   withDaemon([], async (daemon) => {
     const { detail } = assertProblem(await get(daemon, '/%22%5C%0A%C3%A9%FF%ED%A0%80%F0%9F%99%82'), 404);
