@@ -35,8 +35,8 @@ void limit_cost(struct job *job, const struct cost *cost, double limit) {
     static const char ADVICE[] = "ask for fewer segments, subdivisions or copies";
     job_limit(job, cost->most_triangles, limit, "triangles", ADVICE);
     job_limit(job, cost->most_vertices, VERTICES_PER_TRIANGLE * limit, "vertices", ADVICE);
-    job_limit(job, cost->work, WORK_PER_TRIANGLE * limit, "triangles' worth of work",
-              "use fewer modifiers, or a smaller mesh or volume");
+    job_limit(job, ceil(cost->work), WORK_PER_TRIANGLE * limit, "triangles' worth of work",
+              "ask for a smaller or coarser mesh or volume, or for fewer steps on it");
 }
 
 static void count_mesh(struct cost *cost, const meshd_mesh *mesh) {

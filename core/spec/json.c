@@ -12,6 +12,8 @@ enum {
     MOST_NODES = 500000, // cJSON takes over 100 bytes for each
 };
 
+static const char MORE_TEXT[] = "more text follows the JSON value; send one spec";
+
 struct lifted {
     struct lifted *next;
     size_t list_number; // of its `[]`, counting all lists in document order
@@ -209,6 +211,8 @@ static void scan_text(struct scan *scan) {
         } else if (*at == ':' || *at == '-' || *at == '+' || *at == '.' || (*at | 0x20) == 'e' ||
                    is_digit(*at)) {
             at++;
+        } else if (nodes && !depth && (*at | 0x20) >= 'a' && (*at | 0x20) <= 'z') {
+            unreadable(scan, at, MORE_TEXT);
         } else {
             at = scan_word(scan, at);
         }
@@ -306,7 +310,7 @@ cJSON *json_parse(struct job *job, const char *text, size_t size) {
     place = skip_space(place, scan.end);
     if (place < scan.end) {
         cJSON_Delete(root);
-        unreadable(&scan, place, "more text follows the JSON value; send one spec");
+        unreadable(&scan, place, MORE_TEXT);
     }
     scan.list_count = 0;
     hang_lifted(&scan, root);

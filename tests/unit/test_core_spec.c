@@ -128,6 +128,7 @@ static void mistakes_are_named(void **state) {
         {"{'type':'plane',}", MESHD_UNREADABLE, "", "line 1, column 16: JSON allows no comma"},
         {"{'type':'plane'\n'size':1}", MESHD_UNREADABLE, "", "line 2, column 1"},
         {"{'type':'plane'} {}", MESHD_UNREADABLE, "", "more text follows"},
+        {"{'type':'plane'} x", MESHD_UNREADABLE, "", "column 18: more text follows"},
         {"{'type':'plane'", MESHD_UNREADABLE, "", "cut short"},
         {"{'type':'plane','size':-Infinity}", MESHD_UNREADABLE, "", "finite"},
         {"{'type':'plane','size':[1,2,]}", MESHD_UNREADABLE, "", "column 28: JSON allows no comma"},
