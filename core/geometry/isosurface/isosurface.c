@@ -95,8 +95,10 @@ static void copy_part(struct job *job, void *data, size_t index) {
     }
 }
 
-// A small mesh has stayed in its first pieces, and needs no copy.
-static void join_parts(struct job *job, struct assembly *assembly, unsigned attributes) {
+// A small mesh has stayed in its first pieces, and needs no copy. Any other takes their place, from
+// `before_parts` on.
+static void join_parts(struct job *job, struct assembly *assembly, unsigned attributes,
+                       struct arena_mark before_parts) {
     size_t vertices = 0, indices = 0;
     for (size_t i = 0; i < assembly->part_count; i++) {
         struct placed_part *part = &assembly->parts[i];
@@ -119,6 +121,8 @@ static void join_parts(struct job *job, struct assembly *assembly, unsigned attr
                           WITH_POSITION | (shaded ? WITH_NORMAL : 0));
         mesh->indices = NEW(job, uint32_t, indices);
         job_parallel(job, assembly->part_count, assembly->band_count > 1, copy_part, assembly);
+        mesh->index_count = (uint32_t)indices;
+        keep_meshes(job, before_parts, mesh, 1);
     }
     mesh->vertex_count = (uint32_t)vertices;
     mesh->index_count = mesh->submeshes->count = (uint32_t)indices;
@@ -144,19 +148,22 @@ meshd_mesh isosurface(struct job *job, const struct iso_box *box, unsigned attri
                                 .mesh = mesh_new(job, 0, 0, 0)};
     meshd_mesh *mesh = &assembly.mesh;
     place_samples(job, &assembly.grid, attributes & FOR_CENTIMETRES, mesh->origin);
+    struct arena_mark before_parts = arena_mark(job->arena);
     if (box->caps)
         iso_new_walls(job, &assembly.grid);
     job_parallel(job, bands, true, march_band, &assembly);
+    bool capped = false;
     if (box->caps) {
         struct iso_part caps = iso_part(job);
         iso_add_caps(job, &assembly.grid, &caps);
         assembly.parts[bands] = finished(&caps);
+        capped = assembly.parts[bands].indices->size;
     }
-    join_parts(job, &assembly, attributes);
+    join_parts(job, &assembly, attributes, before_parts);
     if (attributes & (WITH_NORMAL | WITH_UV))
         iso_shade(job, &assembly.grid, mesh, assembly.vertex_room, attributes);
     mesh_keep_attributes(mesh, attributes);
-    if (box->caps && assembly.parts[bands].indices->size && !(attributes & WITH_NORMAL))
+    if (capped && !(attributes & WITH_NORMAL))
         mesh_join_equal(job, mesh);
     if (job->arena->used - scratch.used > LEAST_SCRATCH_RETURNED)
         keep_meshes(job, scratch, mesh, 1);
