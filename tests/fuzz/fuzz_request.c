@@ -5,6 +5,8 @@
 #include "api/routes.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <cjson/cJSON.h>
+
 static void expect_clear_problem(const problem *failure) {
     size_t size;
     char *text = problem_render(failure, &size);
