@@ -14,12 +14,15 @@
 #define __has_feature(feature) 0
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer) ||                           \
-    __has_feature(undefined_behavior_sanitizer)
+    __has_feature(undefined_behavior_sanitizer) || __has_feature(thread_sanitizer)
 #define INLINE static __attribute__((noinline, unused))
 #define UNROLLED
 #else
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 27")
+#ifdef __clang__ // which warns where it keeps a loop
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 #endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `axis`
 #define EACH_AXIS(axis, dimensions) UNROLLED for (int axis = 0; (axis) < (dimensions); (axis)++)
