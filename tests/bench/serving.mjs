@@ -1,6 +1,7 @@
 // Servers under wrk, taking turns so that a change in the machine's speed meets them all.
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
+import { metrics } from '../http/support.mjs';
 import { wrk } from '../support/load.mjs';
 import { median } from './timing.mjs';
 
@@ -25,6 +26,12 @@ export async function ratesInTurn(turns) {
     }
   const medianOf = (runs, name) => median(runs.map((run) => ({ value: run[name] })));
   return rounds.map((runs) => ({ byClock: medianOf(runs, 'byClock'), byCpu: medianOf(runs, 'byCpu') }));
+}
+
+// How many requests a daemon has answered without building for them.
+export async function sparedBuilds(daemon) {
+  const figures = await metrics(daemon);
+  return figures['cache_requests_total{result="hit"}'] + figures['cache_requests_total{result="joined"}'];
 }
 
 // Lua that posts a spec, with `n` in place of "N".

@@ -17,12 +17,12 @@ export function twoCpus() {
 
 export const onCpu = (cpu) => ['taskset', '--cpu-list', cpu];
 
-// `choose` is Lua that returns a method, a path and a body for `n`, which never repeats. With `once`
+// `choose` is Lua that returns a method, a path and a body for `n`, which float32 tells apart. With `once`
 // it is called for the first request only, which costs wrk less. Each client pauses `delay` ms on average.
 export async function wrk(server, { connections, seconds, choose, once = false, coding = 'identity', delay = 0, prefix = [] }) {
   const folder = await mkdtemp(join(tmpdir(), 'meshd-load-')), script = join(folder, 'load.lua');
   await writeFile(script, `
-    local n = ${++runs * 1e6}
+    local n = ${(runs++ % 16) * 1e6}
     local function choose(n) ${choose} end
     wrk.headers["Accept-Encoding"] = "${coding}"
     ${once ? 'wrk.method, wrk.path, wrk.body = choose(n)' : `

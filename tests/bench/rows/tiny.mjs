@@ -1,7 +1,8 @@
 // The server's CPU time for a tiny mesh that it has to build, beside the same mesh from its cache.
+import assert from 'node:assert/strict';
 import { startDaemon } from '../../support/daemon.mjs';
 import { onCpu, twoCpus } from '../../support/load.mjs';
-import { posting, ratesInTurn } from '../serving.mjs';
+import { posting, ratesInTurn, sparedBuilds } from '../serving.mjs';
 
 const BOX = { type: 'box', size: 'N' }, PLANE = { type: 'plane', segments: 4, size: 'N' };
 const CASES = [
@@ -13,12 +14,14 @@ const CASES = [
 
 export default async function* measure() {
   const [prefix, clientPrefix] = twoCpus().map(onCpu);
-  const daemon = await startDaemon(['--cache-size', '16M'], { prefix });
-  daemon.stderr.removeAllListeners('data').resume(); // a line for each miss is too much to keep
+  const daemons = await Promise.all([0, 1].map(() => startDaemon(['--cache-size', '16M'], { prefix })));
+  daemons[0].stderr.removeAllListeners('data').resume(); // a line for each miss is too much to keep
   for (const [name, choose, coding] of CASES) {
-    const rates = await ratesInTurn([false, true].map((once) => [daemon, { connections: 64, choose, coding, once, prefix: clientPrefix }]));
+    const load = { connections: 64, choose, coding, prefix: clientPrefix };
+    const rates = await ratesInTurn([[daemons[0], load], [daemons[1], { ...load, once: true }]]);
     const [ours, peer] = rates.map(({ byCpu }) => ({ value: 1e3 / byCpu.value }));
+    assert.equal(await sparedBuilds(daemons[0]), 0);
     yield { what: `Uncached ${name}`, unit: 'ms', ours, peerName: 'cached', peer, atMost: 2 };
   }
-  await daemon.stop();
+  await Promise.all(daemons.map((daemon) => daemon.stop()));
 }

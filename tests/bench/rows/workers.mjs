@@ -1,7 +1,8 @@
 // Two workers beside one: for a stream of requests, and for single requests that can be shared out.
 import assert from 'node:assert/strict';
 import { request, startDaemon } from '../../support/daemon.mjs';
-import { posting, ratesInTurn } from '../serving.mjs';
+import { onCpu, twoCpus } from '../../support/load.mjs';
+import { posting, ratesInTurn, sparedBuilds } from '../serving.mjs';
 import { SIZE } from '../shapes.mjs';
 import { medianRun } from '../timing.mjs';
 
@@ -26,10 +27,15 @@ const timeRequest = (daemon, path, body) => medianRun(async () => {
 });
 
 export default async function* measure() {
-  const daemons = await Promise.all(['2', '1'].map((workers) => startDaemon(['--workers', workers, '--cache-size', '0'])));
+  const prefix = onCpu(twoCpus()[0]);
+  const start = (workers, options) => startDaemon(['--workers', workers, '--cache-size', '0'], options);
+  const daemons = await Promise.all([start('2'), start('1'), start('1', { prefix })]);
   for (const [name, spec, coding] of STREAMS) {
-    const [two, one] = await ratesInTurn(daemons.map((daemon) => [daemon, { connections: 8, choose: posting(spec), coding }]));
-    yield { what: `Two workers, ${name}`, unit: '/s', ours: two.byClock, peerName: 'one worker', peer: one.byClock, factor: 1.8 };
+    const load = { connections: 8, choose: posting(spec), coding };
+    const [two, one, confined] = await ratesInTurn([[daemons[0], load], [daemons[1], load], [daemons[2], { ...load, prefix }]]);
+    for (const daemon of daemons) assert.equal(await sparedBuilds(daemon), 0);
+    for (const [peerName, peer] of [['one worker', one], ['one worker, all on one CPU', confined]])
+      yield { what: `Two workers, ${name}`, unit: '/s', ours: two.byClock, peerName, peer: peer.byClock, factor: 1.8 };
   }
   for (const [what, path, spec] of SINGLES) {
     const body = JSON.stringify(spec), ours = await timeRequest(daemons[0], path, body), peer = await timeRequest(daemons[1], path, body);
