@@ -6,7 +6,7 @@
 
 void lane_add(lane *queue, pool_task *task, bool at_front) {
     list_append(at_front ? queue->tasks.next : &queue->tasks, &task->link);
-    queue->count++;
+    task->place = ++queue->count;
     queue->memory += task->memory;
 }
 
@@ -30,7 +30,10 @@ int64_t lane_expected_wait(const lane *queue, size_t workers, int64_t now) {
     if (queue->count == 0)
         return 0;
     double pace = queue->recent_time / fmax(1, queue->recent_memory);
-    // The first task's real wait covers what the estimates miss.
+    // The first task's real wait covers what the estimates miss. It counts for less once the lane
+    // is shorter than that task found it, or the lane would refuse work until it had run dry.
+    const pool_task *first = lane_first(queue);
+    double share = fmin(1, (double)queue->count / (double)first->place);
     return (int64_t)fmax((double)queue->memory * pace / (double)workers,
-                         (double)(now - lane_first(queue)->queued_at));
+                         (double)(now - first->queued_at) * share);
 }

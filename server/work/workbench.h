@@ -19,6 +19,7 @@ typedef struct pool_task {
     size_t memory; // an estimate, which also stands for its time
 
     int64_t queued_at;
+    size_t place; // its lane's length once it had joined
     list link;
 } pool_task;
 

@@ -129,6 +129,7 @@ static void a_lane_expects_the_pace_that_it_has_seen(void **state) {
     assert_int_equal(lane_expected_wait(&queue, 2, 7), 1000);
     lane_remove(&queue, &tasks[0]);
     assert_int_equal(lane_expected_wait(&queue, 1, 7), 1500);
+    assert_int_equal(lane_expected_wait(&queue, 1, 8000), 4000);
 }
 
 static bool answers_200(loop *server, const char *path) {
