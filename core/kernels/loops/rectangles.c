@@ -1,6 +1,7 @@
 // Rectangles grow down the map together. Each is a field of bits in a row, marked at both ends, so
 // one addition tests them all: a carry reaches a field's last bit only if nothing stops it.
 #include "core/kernels/rectangles.h"
+#include "core/kernels/loops/lanes.h"
 
 #include <string.h>
 
@@ -72,12 +73,42 @@ INLINE uint64_t firsts_of(uint64_t chosen, uint64_t firsts, uint64_t lasts) {
 #endif
 }
 
+#ifdef __AVX512BW__
+// As put_out, 16 columns at a time. A rectangle may start in one 16 and end in another, so the two
+// corners are listed apart. Inlined, it would take registers from the sparse rows.
+__attribute__((noinline)) static void put_out_many(struct rectangle *out, uint64_t firsts,
+                                                   uint64_t lasts, uint32_t past,
+                                                   const __m128i tops[4]) {
+    uint32_t lows[64], highs[64];
+    size_t count = 0, high_count = 0;
+    u32_lanes x = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    for (size_t i = 0; i < 4; i++, x += 16, firsts >>= 16, lasts >>= 16) {
+        __m512i low = (__m512i)(x | (u32_lanes)_mm512_cvtepu8_epi32(tops[i]) << 16);
+        __m512i high = (__m512i)(x + past);
+        _mm512_storeu_si512(lows + count, _mm512_maskz_compress_epi32((uint16_t)firsts, low));
+        _mm512_storeu_si512(highs + high_count, _mm512_maskz_compress_epi32((uint16_t)lasts, high));
+        count += bit_count((uint16_t)firsts), high_count += bit_count((uint16_t)lasts);
+    }
+    for (size_t i = 0; i < count; i += 8) {
+        __m512i low = _mm512_cvtepu32_epi64(_mm256_loadu_si256((const void *)(lows + i)));
+        __m512i high = _mm512_cvtepu32_epi64(_mm256_loadu_si256((const void *)(highs + i)));
+        _mm512_mask_storeu_epi64(out + i, (uint8_t)low_bits(count - i), low | high << 32);
+    }
+}
+#endif
+
 // Rectangles that end in row y, within the word from column `left` on. Their tops are bytes unless
 // `tall`. Most rows end few, and writing some to spare is quicker than guessing how many.
 INLINE struct rectangle *put_out(struct rectangle *out, uint64_t firsts, uint64_t lasts,
                                  size_t left, size_t y, const void *tops, bool tall) {
     struct rectangle *end = out + bit_count(firsts);
     const uint32_t past = (uint32_t)((y << 16) + left + 1); // with a last bit, all of `high`
+#ifdef __AVX512BW__
+    if (!tall && end - out > 16) {
+        put_out_many(out, firsts, lasts, past, tops);
+        return end;
+    }
+#endif
     do {
 #pragma GCC unroll 2
         for (size_t i = 0; i < SPARE_RECTANGLES; i++, firsts &= firsts - 1, lasts &= lasts - 1) {
