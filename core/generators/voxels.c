@@ -164,7 +164,7 @@ static const char VOX_EXAMPLE[] = "{\"type\": \"voxels\", \"ao\": true, \"vox\":
 const struct descriptor voxels_generator = {
     .name = "voxels",
     .summary = "The faces that show of a volume of blocks, from bytes, a .vox file or a field.",
-    .revision = 2,
+    .revision = 3,
     .params = {TABLE(voxels, ROWS), .check = check},
     // clang-format off
     EXAMPLES(

@@ -20,7 +20,7 @@ const blend = (values, weights) => values.map((value, i) => scale(value, weights
 // Each axis in turn crosses the borders of 64-bit words.
 const SIZES = [
   [1, 1, 1], [9, 8, 7], [64, 3, 4], [65, 4, 3], [131, 3, 2], [3, 64, 3],
-  [2, 130, 5], [4, 3, 65], [1, 9, 129], [5, 66, 33], [70, 1, 67], [2, 300, 3], [20, 270, 2],
+  [2, 130, 5], [4, 3, 65], [1, 9, 129], [5, 66, 33], [70, 1, 67], [2, 300, 3], [20, 270, 2], [390, 2, 3],
 ];
 
 SIZES.forEach((size, seed) => test(`a random ${size.join('×')} volume has exactly the faces of a plain count`, async () => {
@@ -43,7 +43,7 @@ SIZES.forEach((size, seed) => test(`a random ${size.join('×')} volume has exact
 }));
 
 test('chunks whose aprons reach into a second word have the faces and shades of a plain count', async () => {
-  for (const size of [[64, 3, 4], [63, 4, 3], [17, 2, 64], [65, 3, 3]]) {
+  for (const size of [[64, 3, 4], [63, 4, 3], [17, 2, 64], [65, 3, 3], [320, 2, 1]]) {
     const around = randomVolume(size[0], size.map((side) => side + 2)), at = (cell) => around(add(cell, [1, 1, 1]));
     const spec = { ...specOf(size, at, { apron: true }), palette: GLASSES }, plain = await build(spec);
     assertCovers(plain, expectedFaces(cellsOf(size), at, [2, 3]), submeshMaterial(plain.meshes[0]));

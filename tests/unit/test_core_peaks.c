@@ -42,6 +42,31 @@ static void flat_volumes_with_occlusion(void **state) {
     }
 }
 
+// The corner is glass, so the stone shows behind each of its inner faces.
+static void narrow_and_flat_volumes_with_glass(void **state) {
+    (void)state;
+    static const int SIZES[][3] = {{1500, 1500, 1}, {1, 1500, 1500}, {2, 1000, 1000}, {8, 600, 600},
+                                   {17, 400, 400},  {20, 400, 400},  {12000, 16, 16}};
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        const int *size = SIZES[i];
+        int glass[3], area = 0;
+        for (size_t axis = 0; axis < 3; axis++)
+            glass[axis] = (size[axis] + 1) / 2;
+        for (size_t axis = 0; axis < 3; axis++) {
+            size_t a = (axis + 1) % 3, b = (axis + 2) % 3;
+            area += 2 * size[a] * size[b] + (size[axis] > 1 ? glass[a] * glass[b] : 0);
+        }
+        char json[400];
+        snprintf(json, sizeof json,
+                 "{\"type\": \"voxels\", \"ao\": true, \"merge\": \"watertight\", "
+                 "\"size\": [%d, %d, %d], \"palette\": [{}, {}, {\"transparent\": true}], "
+                 "\"edits\": [{\"type\": \"box\", \"min\": 0, \"max\": 12000, \"material\": 1},"
+                 "{\"type\": \"box\", \"min\": 0, \"max\": [%d, %d, %d], \"material\": 2}]}",
+                 size[0], size[1], size[2], glass[0], glass[1], glass[2]);
+        assert_true(build_within(json, (size_t)size[0] * size[1] * size[2]) == area);
+    }
+}
+
 // A step has 6 positions and 12 triangles.
 static void stairs_with_only_positions(void **state) {
     (void)state;
@@ -52,6 +77,7 @@ static void stairs_with_only_positions(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(flat_volumes_with_occlusion),
+                                       cmocka_unit_test(narrow_and_flat_volumes_with_glass),
                                        cmocka_unit_test(stairs_with_only_positions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

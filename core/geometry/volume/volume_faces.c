@@ -4,12 +4,13 @@
 
 #include <string.h>
 
-enum { CELLS_WORTH_THREADS = 1 << 21, STEPS_BETWEEN_POLLS = 1 << 16, NARROW = 16 };
+enum { CELLS_WORTH_THREADS = 1 << 21, STEPS_BETWEEN_POLLS = 1 << 16 };
 // Below these, the masks of a layer and those of the volume are not given back.
 enum { WORDS_WORTH_FREEING = 1 << 11, CELLS_WORTH_FREEING = 1 << 19 };
 
 struct search {
-    const struct volume *volume;
+    const struct volume *volume; // turned, but for its cells
+    size_t strides[3];           // of those
     const struct face_rules *rules;
     struct view views[3];
     struct volume_faces found;
@@ -60,8 +61,7 @@ static struct occlusion new_occlusion(struct job *job, const struct view *view) 
 }
 
 static struct layer_work new_layer_work(struct job *job, const struct search *search,
-                                        size_t normal) {
-    const struct view *view = &search->views[normal];
+                                        const struct view *view) {
     const struct face_rules *rules = search->rules;
     size_t width = search->volume->size[view->x_axis], apron = search->volume->apron;
     struct layer_work work = {view, job->kernels->voxel, .faces = new_layer(job, view)};
@@ -164,18 +164,17 @@ static struct rectangles merge_without_apron(struct job *job, const struct recta
 
 static struct face_layer merge_faces(struct job *job, const struct search *search,
                                      const struct layer_work *work, struct layer_pair at) {
-    const struct volume *volume = search->volume;
     struct rectangle_masks masks = find_joins(work, search->rules, at);
     struct rectangles merged = work->narrowed ? merge_without_apron(job, &masks, work->narrowed)
                                               : rectangles_of_masks(job, &masks);
     struct face_layer found = {merged.items, NEW(job, uint8_t, merged.count),
                                .count = (uint32_t)merged.count, .layer = (uint32_t)at.layer};
-    const size_t strides[3] = {1, volume->size[0], volume->size[0] * volume->size[1]};
+    const size_t *strides = search->strides;
     if (search->rules->only_ones)
         memset(found.materials, 1, merged.count);
     else
         work->kernels->read_materials(found.materials, merged.items, merged.count,
-                                      volume->cells + at.layer * strides[at.normal],
+                                      search->volume->cells + at.layer * strides[at.normal],
                                       strides[work->view->x_axis], strides[work->view->y_axis]);
     if (search->rules->ao) {
         found.shades = NEW(job, uint8_t, merged.count);
@@ -205,16 +204,19 @@ static void search_direction(struct job *job, void *data, size_t direction) {
     size_t normal = direction / 2, depth = search->volume->size[normal];
     size_t apron = search->volume->apron, uncounted = 0, unpolled = 0;
     struct arena_mark mark = arena_mark(job->arena);
-    const struct layer_work work = new_layer_work(job, search, normal);
-    struct face_stack stack = {search->found.stacks[direction].layers, 0, work.view->x_axis};
+    struct view view = search->views[normal];
+    const struct layer_work work = new_layer_work(job, search, &view);
+    struct face_stack stack = {search->found.stacks[direction].layers, 0, view.x_axis};
     for (size_t layer = apron; layer < depth - apron; layer++) {
         size_t front = direction % 2 ? layer - 1 : layer + 1;
         struct layer_pair at = {normal, layer, front, front < depth};
+        if (view.ready <= layer + 1)
+            view_reach(job, &view, &search->views[2], search->rules, layer + 1);
         if (find_faces(&work, search->rules, at)) {
             stack.layers[stack.layer_count] = merge_faces(job, search, &work, at);
             uncounted += stack.layers[stack.layer_count++].count;
         }
-        unpolled += work.view->words * work.view->height;
+        unpolled += view.words * view.height;
         if (unpolled + uncounted > STEPS_BETWEEN_POLLS) {
             job_poll(job);
             job_limit_triangles(job, 2 * uncounted);
@@ -223,52 +225,31 @@ static void search_direction(struct job *job, void *data, size_t direction) {
     }
     job_limit_triangles(job, 2 * uncounted);
     search->found.stacks[direction] = stack;
-    if (work.view->words * work.view->height >= WORDS_WORTH_FREEING)
+    if (view.words * view.height >= WORDS_WORTH_FREEING || view_is_window(&view))
         keep_layers(job, mark, &stack, 1);
 }
 
 // A row takes a word of each mask however short it is, so a volume that is narrow along x is
-// searched with its axes turned round: axis `first` becomes x, and the next one y.
+// searched with its axes turned round.
 static size_t first_axis(const size_t size[3]) {
     size_t longest = size[1] >= smaller(size[2], 256) ? 1 : 2; // y is the quicker to copy
-    return size[0] < NARROW && size[longest] >= 4 * size[0] ? longest : 0;
-}
-
-static struct volume turned_shape(const struct volume *volume, size_t first) {
-    const size_t *size = volume->size;
-    return (struct volume){
-        NULL, {size[first], size[(first + 1) % 3], size[(first + 2) % 3]}, volume->apron};
-}
-
-static uint8_t *turned_cells(struct job *job, const struct volume *volume, size_t first) {
-    const size_t strides[3] = {1, volume->size[0], volume->size[0] * volume->size[1]};
-    const struct volume turned = turned_shape(volume, first);
-    if (first == 0 || (first == 1 && volume->size[0] == 1)) // the cells keep their order
-        return volume->cells;
-    uint8_t *cells = NEW(job, uint8_t, volume_cell_count(volume)), *out = cells;
-    for (size_t z = 0; z < turned.size[2]; z++) {
-        job_poll(job);
-        for (size_t y = 0; y < turned.size[1]; y++) {
-            const uint8_t *row =
-                volume->cells + y * strides[(first + 1) % 3] + z * strides[(first + 2) % 3];
-            for (size_t x = 0; x < turned.size[0]; x++)
-                *out++ = row[x * strides[first]];
-        }
-    }
-    return cells;
+    // From 16 cells on, turning costs time, and pays only in a large volume's memory.
+    size_t narrow = size[0] * size[1] * size[2] >= CELLS_WORTH_FREEING ? 32 : 16;
+    return size[0] < narrow && size[longest] >= 4 * size[0] ? longest : 0;
 }
 
 struct volume_faces volume_faces(struct job *job, const struct volume *volume,
                                  const struct face_rules *rules) {
     size_t first = first_axis(volume->size);
     struct volume turned = turned_shape(volume, first);
-    struct search search = {&turned, rules};
+    const size_t strides[3] = {1, volume->size[0], volume->size[0] * volume->size[1]};
+    struct search search = {
+        &turned, {strides[first], strides[(first + 1) % 3], strides[(first + 2) % 3]}, rules};
     struct face_stack *stacks = search.found.stacks;
     for (size_t direction = 0; direction < DIRECTIONS; direction++)
         stacks[direction].layers = NEW(job, struct face_layer, turned.size[direction / 2]);
     struct arena_mark mark = arena_mark(job->arena);
-    turned.cells = turned_cells(job, volume, first);
-    volume_views(job, &turned, rules, search.views);
+    volume_views(job, volume, first, rules, search.views);
     size_t cells = volume_cell_count(volume);
     job_parallel(job, DIRECTIONS, cells >= CELLS_WORTH_THREADS, search_direction, &search);
     if (cells >= CELLS_WORTH_FREEING)
@@ -289,8 +270,8 @@ double volume_faces_memory(const struct volume *volume) {
     for (size_t normal = 0; normal < 3; normal++) {
         struct view view = view_shape(turned.size, normal);
         double layer = 8 * (double)(view.words * (view.height + 2));
-        double stored = normal == 1 ? 0 : MASKS * (double)turned.size[normal];
-        bytes += layer * (stored + 2 * WORKING_MASKS);
+        size_t stored = normal == 1 ? 0 : view_is_window(&view) ? 2 * (view.wrap + 1) : view.depth;
+        bytes += layer * (MASKS * (double)stored + 2 * WORKING_MASKS);
     }
     return bytes;
 }
