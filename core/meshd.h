@@ -69,6 +69,7 @@ typedef struct meshd_spec_info {
     const char *format;          // also the usual file extension
     const char *media_type;
     bool compressed;            // the format compresses itself: add no content coding
+    bool printed;               // the file is written out, and does not point at the meshes
     double vertices, triangles; // upper bounds, far too high where the data decides
     double work;                // stands for the time: the triangles made or changed in all steps
     // Roughly the most workspace bytes that building, encoding and compressing take. Where the data
@@ -217,6 +218,12 @@ MESHD_API const meshd_bytes *meshd_encode(meshd_workspace *workspace, const mesh
 // MESHD_IDENTITY returns `bytes` itself.
 MESHD_API const meshd_bytes *meshd_compress(meshd_workspace *workspace, const meshd_bytes *bytes,
                                             meshd_coding coding, meshd_error *error);
+// Those two in one pass, which never holds a printed file whole. Such a file, if it is long, has no
+// size in its zstd frame.
+MESHD_API const meshd_bytes *meshd_encode_compressed(meshd_workspace *workspace,
+                                                     const meshd_spec *spec,
+                                                     const meshd_result *result,
+                                                     meshd_coding coding, meshd_error *error);
 // Undoes a coding. Fails with MESHD_UNREADABLE if the data is damaged or cut short, and with
 // MESHD_OVER_LIMIT as soon as it yields more than `max_size` bytes. Returns one piece.
 MESHD_API const meshd_bytes *meshd_decompress(meshd_workspace *workspace, meshd_piece data,

@@ -80,6 +80,7 @@ static void parse_spec(struct job *job, void *data) {
         .format = output_format_name(output),
         .media_type = format->media_type,
         .compressed = format == &BIN_FORMAT && output->encoding.compression != UNCOMPRESSED,
+        .printed = format->printed,
         .vertices = cost.vertices,
         .triangles = fmin(cost.triangles, limit),
         .work = cost.work,

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WARM_MEMORY = 64 << 20, LEAST_WARM_MEMORY = 64 << 10, MOST_LANES = 7 };
+enum { WARM_MEMORY = 64 << 20, LEAST_WARM_MEMORY = 64 << 10 };
 
 struct meshd_workspace {
     meshd_settings settings;
@@ -127,21 +127,37 @@ const meshd_result *meshd_build(meshd_workspace *workspace, const meshd_spec *sp
 
 static void encode(struct job *job, void *data) {
     struct call *call = data;
+    const struct output *output = &call->request->output;
     struct writer out = {job};
-    output_format(&call->request->output)
-        ->write(&out, call->result, &call->request->output.encoding);
+    if (call->coding == MESHD_IDENTITY) {
+        output_format(output)->write(&out, call->result, &output->encoding);
+    } else {
+        struct writer plain = writer_into(job, coding_into(&out, call->coders, call->coding));
+        output_format(output)->write(&plain, call->result, &output->encoding);
+        writer_finish(&plain);
+    }
     call->bytes = writer_finish(&out);
+}
+
+const meshd_bytes *meshd_encode_compressed(meshd_workspace *workspace, const meshd_spec *spec,
+                                           const meshd_result *result, meshd_coding coding,
+                                           meshd_error *error) {
+    struct call call = {&spec->request, result, .coders = &workspace->coders, .coding = coding};
+    return run(workspace, encode, &call, error) ? call.bytes : NULL;
 }
 
 const meshd_bytes *meshd_encode(meshd_workspace *workspace, const meshd_spec *spec,
                                 const meshd_result *result, meshd_error *error) {
-    struct call call = {.request = &spec->request, .result = result};
-    return run(workspace, encode, &call, error) ? call.bytes : NULL;
+    return meshd_encode_compressed(workspace, spec, result, MESHD_IDENTITY, error);
 }
 
 static void compress(struct job *job, void *data) {
     struct call *call = data;
-    call->bytes = apply_coding(job, call->coders, call->bytes, call->coding);
+    if (call->coding == MESHD_IDENTITY)
+        return;
+    struct writer out = {job};
+    drain_whole(coding_into(&out, call->coders, call->coding), call->bytes);
+    call->bytes = writer_finish(&out);
 }
 
 const meshd_bytes *meshd_compress(meshd_workspace *workspace, const meshd_bytes *bytes,

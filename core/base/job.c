@@ -86,6 +86,7 @@ static void run_lane(void *data, size_t lane) {
                       .error = &error,
                       .settings = parent->settings,
                       .kernels = parent->kernels,
+                      .lane = lane,
                       .path = parent->path,
                       .tally = parent->tally};
     if (!job_run(&job, take_items, work) && !atomic_exchange(&work->failed, true))

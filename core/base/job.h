@@ -13,6 +13,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+enum { MOST_LANES = 7 }; // threads besides the caller's
+
 // The field being read, linked through the stack so that it costs nothing until an error.
 struct path {
     const struct path *parent;
@@ -33,6 +35,7 @@ struct job {
     const struct kernels *kernels;
     struct arena *lane_arenas; // one for each extra thread of job_parallel
     size_t lane_count;
+    size_t lane; // 0 on the caller's arena
     const struct path *path;
     struct tally *tally; // NULL unless building
     jmp_buf *escape;     // job_run sets it

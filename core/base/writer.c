@@ -33,7 +33,33 @@ static void close_chunk(struct writer *writer) {
     writer_cut(writer);
 }
 
+struct writer writer_into(struct job *job, struct drain *drain) {
+    return (struct writer){job, drain, NEW_ZEROED(job, char *, 1 + MOST_LANES)};
+}
+
+static void drain_pieces(struct writer *writer, bool last) {
+    close_chunk(writer);
+    meshd_bytes bytes = {writer->pieces.at, writer->pieces.count};
+    for (size_t i = 0; i < bytes.piece_count; i++)
+        bytes.size += bytes.pieces[i].size;
+    if (bytes.size || last)
+        writer->drain->take(writer->drain, &bytes, last);
+    writer->pieces.count = 0;
+}
+
+static char *refill_chunk(struct writer *writer, size_t size) {
+    drain_pieces(writer, false);
+    char **usual = &writer->lane_chunks[writer->job->lane];
+    if (!*usual)
+        *usual = NEW(writer->job, char, LARGEST_CHUNK);
+    writer->start = writer->at = size > LARGEST_CHUNK ? NEW(writer->job, char, size) : *usual;
+    writer->end = writer->at + larger(size, LARGEST_CHUNK);
+    return writer->at;
+}
+
 char *writer_open_chunk(struct writer *writer, size_t size) {
+    if (writer->drain)
+        return refill_chunk(writer, size);
     if (writer->chunk)
         job_poll(writer->job);
     close_chunk(writer);
@@ -54,6 +80,10 @@ size_t writer_size(const struct writer *writer) {
 }
 
 const meshd_bytes *writer_finish(struct writer *writer) {
+    if (writer->drain) {
+        drain_pieces(writer, true);
+        return NULL;
+    }
     close_chunk(writer);
     meshd_bytes *bytes = NEW(writer->job, meshd_bytes, 1);
     *bytes = (meshd_bytes){writer->pieces.at, writer->pieces.count, writer->closed_size};
@@ -163,32 +193,46 @@ void write_json_doubles(struct writer *writer, const double *values, size_t coun
 }
 
 struct ranges {
+    const struct writer *whole;
     range_writer *write;
     const void *data;
     size_t item_count, count;
-    const meshd_bytes **written;
+    struct written_range {
+        const meshd_bytes *bytes;
+        struct drain *branch;
+    } * written;
 };
 
 static void write_range(struct job *job, void *data, size_t index) {
     const struct ranges *ranges = data;
-    struct writer writer = {job, .next_chunk_size = LARGEST_CHUNK};
+    const struct writer *whole = ranges->whole;
+    struct writer writer = {job, whole->drain ? whole->drain->branch(job) : NULL,
+                            whole->lane_chunks, .next_chunk_size = LARGEST_CHUNK};
     ranges->write(&writer, ranges->data, ranges->item_count * index / ranges->count,
                   ranges->item_count * (index + 1) / ranges->count);
-    ranges->written[index] = writer_finish(&writer);
+    ranges->written[index] = (struct written_range){writer_finish(&writer), writer.drain};
 }
 
 void write_parallel(struct writer *writer, size_t count, size_t total_size, range_writer *write,
                     const void *data) {
     struct job *job = writer->job;
-    struct ranges ranges = {write, data, count, smaller(count, total_size / RANGE_SIZE)};
-    if (ranges.count < 2 || !job->lane_count) {
+    struct drain *drain = writer->drain;
+    struct ranges ranges = {writer, write, data, count, smaller(count, total_size / RANGE_SIZE)};
+    if (ranges.count < 2 || !job->lane_count || (drain && !drain->branch)) {
         if (count)
             write(writer, data, 0, count);
         return;
     }
-    close_chunk(writer);
-    ranges.written = NEW(job, const meshd_bytes *, ranges.count);
+    if (drain)
+        drain_pieces(writer, false);
+    else
+        close_chunk(writer);
+    ranges.written = NEW(job, struct written_range, ranges.count);
     job_parallel(job, ranges.count, true, write_range, &ranges);
-    for (size_t i = 0; i < ranges.count; i++)
-        write_bytes(writer, ranges.written[i]);
+    for (size_t i = 0; i < ranges.count; i++) {
+        if (drain)
+            drain->join(drain, ranges.written[i].branch);
+        else
+            write_bytes(writer, ranges.written[i].bytes);
+    }
 }

@@ -4,9 +4,19 @@
 
 #include "core/base/growing.h"
 
+// Takes a writer's bytes as they come, and keeps no pointer to them.
+struct drain {
+    void (*take)(struct drain *drain, const meshd_bytes *bytes, bool last);
+    // Optional. Another thread writes to a branch, which is joined after its last bytes.
+    struct drain *(*branch)(struct job *job);
+    void (*join)(struct drain *drain, struct drain *branch);
+};
+
 // Set `job`; the rest starts as zero.
 struct writer {
     struct job *job;
+    struct drain *drain;
+    char **lane_chunks; // with a drain, each thread fills one chunk again and again
     GROWING(meshd_piece) pieces;
     size_t closed_size;
     char *start, *at, *end; // the open piece, and the room after it
@@ -14,6 +24,14 @@ struct writer {
     size_t next_chunk_size;
     struct arena_mark after_chunk;
 };
+
+// Gives `drain` these bytes as its only ones.
+static inline void drain_whole(struct drain *drain, const meshd_bytes *bytes) {
+    drain->take(drain, bytes, true);
+}
+
+// Its bytes go to `drain`, and none are left for writer_finish to return.
+struct writer writer_into(struct job *job, struct drain *drain);
 
 char *writer_open_chunk(struct writer *writer, size_t size);
 

@@ -179,8 +179,12 @@ static void write_file(struct writer *out, const meshd_result *result,
     }
     const meshd_bytes *body = make_body(out->job, &bin);
     job_limit(out->job, (double)body->size, INT32_MAX, "bytes of bin", "ask for a smaller mesh");
-    const meshd_bytes *stored =
-        encoding->compression == UNCOMPRESSED ? body : gzip_bytes(out->job, body, BYTE_PLANES);
+    const meshd_bytes *stored = body;
+    if (encoding->compression != UNCOMPRESSED) {
+        struct writer deflated = {out->job};
+        drain_whole(gzip_into(&deflated, BYTE_PLANES), body);
+        stored = writer_finish(&deflated);
+    }
     write_text(out, "MSHD");
     write_u32(out, VERSION | encoding->compression << 16 | encoding->target << 24);
     write_u32(out, (uint32_t)stored->size);

@@ -1,7 +1,6 @@
 // The decoders take their memory from the arena, so a job may fail at any point between calls.
 #include "core/formats/coding.h"
 
-#include "core/base/writer.h"
 #include "core/formats/gzip.h"
 
 #define ZLIB_CONST
@@ -46,35 +45,44 @@ static size_t zstd_step(struct writer *out, ZSTD_CCtx *context, ZSTD_inBuffer *i
     return pending;
 }
 
-static const meshd_bytes *zstd_bytes(struct job *job, struct coders *coders,
-                                     const meshd_bytes *bytes) {
-    if (!coders->zstd)
-        coders->zstd = ZSTD_createCCtx();
-    require_memory(job, coders->zstd);
-    ZSTD_CCtx *context = coders->zstd;
-    ZSTD_CCtx_reset(context, ZSTD_reset_session_only); // the last job may have failed half way
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel,
-                           bytes->size <= LARGEST_TINY_FILE ? TINY_ZSTD_LEVEL : ZSTD_LEVEL);
-    ZSTD_CCtx_setPledgedSrcSize(context, bytes->size);
-    struct writer out = {job};
+struct zstd {
+    struct drain drain;
+    struct writer *out;
+    ZSTD_CCtx *context;
+    bool has_begun;
+};
+
+static void take_for_zstd(struct drain *drain, const meshd_bytes *bytes, bool last) {
+    struct zstd *zstd = (struct zstd *)drain;
+    ZSTD_CCtx *context = zstd->context;
+    if (!zstd->has_begun) {
+        bool tiny = last && bytes->size <= LARGEST_TINY_FILE;
+        ZSTD_CCtx_reset(context, ZSTD_reset_session_only); // the last job may have failed half way
+        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel,
+                               tiny ? TINY_ZSTD_LEVEL : ZSTD_LEVEL);
+        ZSTD_CCtx_setPledgedSrcSize(context, last ? bytes->size : ZSTD_CONTENTSIZE_UNKNOWN);
+        zstd->has_begun = true;
+    }
     for (size_t i = 0; i < bytes->piece_count; i++) {
         for (ZSTD_inBuffer input = {bytes->pieces[i].data}; input.pos < bytes->pieces[i].size;) {
             input.size = smaller(bytes->pieces[i].size, input.pos + STEP);
-            if (input.size - input.pos == STEP)
-                job_poll(job);
-            zstd_step(&out, context, &input, ZSTD_e_continue);
+            if (input.size - input.pos > STEP / 2)
+                job_poll(zstd->out->job);
+            zstd_step(zstd->out, context, &input, ZSTD_e_continue);
         }
     }
-    while (zstd_step(&out, context, &(ZSTD_inBuffer){0}, ZSTD_e_end))
+    while (last && zstd_step(zstd->out, context, &(ZSTD_inBuffer){0}, ZSTD_e_end))
         continue;
-    return writer_finish(&out);
 }
 
-const meshd_bytes *apply_coding(struct job *job, struct coders *coders, const meshd_bytes *bytes,
-                                meshd_coding coding) {
-    return coding == MESHD_GZIP   ? gzip_bytes(job, bytes, ANY_BYTES)
-           : coding == MESHD_ZSTD ? zstd_bytes(job, coders, bytes)
-                                  : bytes;
+struct drain *coding_into(struct writer *out, struct coders *coders, meshd_coding coding) {
+    if (coding == MESHD_GZIP)
+        return gzip_into(out, ANY_BYTES);
+    if (!coders->zstd)
+        coders->zstd = ZSTD_createCCtx();
+    require_memory(out->job, coders->zstd);
+    struct zstd zstd = {{take_for_zstd}, out, coders->zstd};
+    return job_copy(out->job, &zstd, 1, sizeof zstd);
 }
 
 void coders_free(struct coders *coders) {

@@ -51,5 +51,5 @@ size_t deflate_bytes(struct job *job, uint8_t *out, const uint8_t *data, size_t 
     }
     if (isal_deflate_stateless(stream) != COMP_OK)
         job_fail(job, MESHD_NO_MEMORY, "deflate ran out of room");
-    return stream->total_out < size ? stream->total_out : 0;
+    return stream->total_out;
 }

@@ -12,7 +12,7 @@ enum content {
 
 size_t deflate_bound(size_t size);
 // Writes blocks that end on a byte, and of which none is marked as the last. Returns their size, or
-// 0 if the bytes are better stored. Leaves scratch in the arena.
+// 0 for a plane of noise, which is better stored. Leaves scratch in the arena.
 size_t deflate_bytes(struct job *job, uint8_t *out, const uint8_t *data, size_t size,
                      enum content content);
 

@@ -20,6 +20,7 @@ struct format {
     enum compression usual_compression;
     bool targeted;   // otherwise its own standard sets the conventions
     bool single_lod; // it holds only LOD 0
+    bool printed;    // it copies the meshes' numbers, where others point at them
     // The memory that a file and a coded copy of it take, as a multiple of the meshes' bytes.
     double usual_memory;
     void (*write)(struct writer *writer, const meshd_result *result,

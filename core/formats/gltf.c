@@ -257,14 +257,16 @@ static void write_views(struct gltf *gltf) {
 }
 
 // Base64 takes three bytes at a time, so a batch may span several pieces.
-static void write_base64(struct writer *out, const meshd_bytes *bytes) {
+static void write_triples(struct writer *out, const void *data, size_t first, size_t end) {
+    const meshd_bytes *bytes = data;
     uint8_t batch[BASE64_AT_ONCE];
     const meshd_piece *piece = bytes->pieces;
-    for (size_t left = bytes->size, taken = 0, size; left; left -= size) {
+    size_t taken = 3 * first;
+    for (size_t left = smaller(3 * end, bytes->size) - taken, size; left; left -= size) {
         size = smaller(left, sizeof batch);
         for (size_t held = 0, part; held < size; held += part, taken += part) {
-            if (taken == piece->size)
-                piece++, taken = 0;
+            for (; taken >= piece->size; piece++)
+                taken -= piece->size;
             part = smaller(size - held, piece->size - taken);
             memcpy(batch + held, (const char *)piece->data + taken, part);
         }
@@ -283,7 +285,7 @@ static void write_buffers(const struct gltf *gltf, const meshd_bytes *bytes, boo
     write_json(out, ",'buffers':[{'byteLength':%z", bytes->size);
     if (embedded) {
         write_json(out, ",'uri':'data:application/octet-stream;base64,");
-        write_base64(out, bytes);
+        write_parallel(out, (bytes->size + 2) / 3, bytes->size, write_triples, bytes);
         write_json(out, "'");
     }
     if (meshopt)
@@ -358,6 +360,7 @@ const struct format GLB_FORMAT = {
 const struct format GLTF_FORMAT = {
     .media_type = "model/gltf+json",
     .compressions = 1 << QUANTIZED | 1 << MESHOPT,
+    .printed = true,
     .usual_memory = 2.2,
     .write = write_gltf,
 };

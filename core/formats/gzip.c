@@ -1,7 +1,6 @@
 // The file is cut into segments, which are deflated each by itself, and so side by side.
 #include "core/formats/gzip.h"
 
-#include "core/base/writer.h"
 #include "core/kernels/codec.h"
 
 #include <isa-l/crc.h>
@@ -24,9 +23,19 @@ struct segment {
     meshd_piece coded; // empty if the bytes are to be stored
 };
 
-struct gzip {
+// The bytes that came at once.
+struct batch {
     enum content content;
     GROWING(struct segment) segments;
+};
+
+struct gzip {
+    struct drain drain;
+    struct writer *out;
+    enum content content;
+    bool is_branch; // it writes only blocks
+    uLong crc;
+    size_t size;
 };
 
 static const uint8_t *segment_data(struct job *job, const struct segment *segment) {
@@ -37,15 +46,15 @@ static const uint8_t *segment_data(struct job *job, const struct segment *segmen
     return joined;
 }
 
-static void code_segment(struct job *job, void *file, size_t index) {
-    const struct gzip *gzip = file;
-    struct segment *segment = &gzip->segments.at[index];
+static void code_segment(struct job *job, void *data, size_t index) {
+    const struct batch *batch = data;
+    struct segment *segment = &batch->segments.at[index];
     size_t size = segment->size;
     uint8_t *out = NEW(job, uint8_t, deflate_bound(size));
     struct arena_mark scratch = arena_mark(job->arena);
-    const uint8_t *data = segment_data(job, segment);
-    segment->crc = crc32_gzip_refl(0, data, size);
-    size_t coded_size = deflate_bytes(job, out, data, size, gzip->content);
+    const uint8_t *plain = segment_data(job, segment);
+    segment->crc = crc32_gzip_refl(0, plain, size);
+    size_t coded_size = deflate_bytes(job, out, plain, size, batch->content);
     kernels_at(0)->codec->clean_up_after_isal(); // it too takes the best that the CPU has
     arena_rewind(job->arena, scratch);
     arena_shrink(job->arena, out, coded_size);
@@ -53,8 +62,8 @@ static void code_segment(struct job *job, void *file, size_t index) {
 }
 
 // Joins runs of small pieces and cuts large ones.
-static void cut_segments(struct job *job, struct gzip *gzip, const meshd_bytes *bytes) {
-    size_t lone = gzip->content == BYTE_PLANES ? SMALLEST_LONE_PLANE : SMALLEST_LONE_PIECE;
+static void cut_segments(struct job *job, struct batch *batch, const meshd_bytes *bytes) {
+    size_t lone = batch->content == BYTE_PLANES ? SMALLEST_LONE_PLANE : SMALLEST_LONE_PIECE;
     const meshd_piece *end = bytes->pieces + bytes->piece_count;
     for (const meshd_piece *first = bytes->pieces, *next; first < end; first = next) {
         size_t size = first->size;
@@ -65,7 +74,7 @@ static void cut_segments(struct job *job, struct gzip *gzip, const meshd_bytes *
         size_t parts = (size + LARGEST_SEGMENT - 1) / LARGEST_SEGMENT;
         for (size_t part = 0; part < parts; part++) {
             size_t start = size * part / parts, stop = size * (part + 1) / parts;
-            APPEND(job, gzip->segments) =
+            APPEND(job, batch->segments) =
                 (struct segment){first, (size_t)(next - first), start, stop - start};
         }
     }
@@ -84,26 +93,50 @@ static void write_stored(struct writer *out, const struct segment *segment) {
     }
 }
 
-const meshd_bytes *gzip_bytes(struct job *job, const meshd_bytes *bytes, enum content content) {
-    static const uint8_t HEADER[] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 4, 0xFF};
-    static const uint8_t EMPTY_LAST_BLOCK[] = {3, 0};
-    struct gzip gzip = {bytes->size <= LARGEST_TINY_FILE ? FEW_BYTES : content};
-    cut_segments(job, &gzip, bytes);
-    job_parallel(job, gzip.segments.count, bytes->size >= WORTH_THREADS, code_segment, &gzip);
+static void count_bytes(struct gzip *gzip, uLong crc, size_t size) {
+    gzip->crc = gzip->size ? crc32_combine(gzip->crc, crc, (z_off_t)size) : crc;
+    gzip->size += size;
+}
 
-    struct writer out = {job};
-    write_copy(&out, HEADER, sizeof HEADER);
-    uLong crc = 0;
-    for (size_t i = 0; i < gzip.segments.count; i++) {
-        const struct segment *segment = &gzip.segments.at[i];
+static void take_bytes(struct drain *drain, const meshd_bytes *bytes, bool last) {
+    static const uint8_t EMPTY_LAST_BLOCK[] = {3, 0};
+    struct gzip *gzip = (struct gzip *)drain;
+    struct writer *out = gzip->out;
+    struct batch batch = {bytes->size <= LARGEST_TINY_FILE ? FEW_BYTES : gzip->content};
+    cut_segments(out->job, &batch, bytes);
+    job_parallel(out->job, batch.segments.count, bytes->size >= WORTH_THREADS, code_segment,
+                 &batch);
+    for (size_t i = 0; i < batch.segments.count; i++) {
+        const struct segment *segment = &batch.segments.at[i];
         if (segment->coded.size)
-            write_reference(&out, segment->coded.data, segment->coded.size);
+            write_reference(out, segment->coded.data, segment->coded.size);
         else
-            write_stored(&out, segment);
-        crc = i ? crc32_combine(crc, segment->crc, (z_off_t)segment->size) : segment->crc;
+            write_stored(out, segment);
+        count_bytes(gzip, segment->crc, segment->size);
     }
-    write_copy(&out, EMPTY_LAST_BLOCK, sizeof EMPTY_LAST_BLOCK);
-    write_u32(&out, (uint32_t)crc);
-    write_u32(&out, (uint32_t)bytes->size);
-    return writer_finish(&out);
+    if (last && !gzip->is_branch) {
+        write_copy(out, EMPTY_LAST_BLOCK, sizeof EMPTY_LAST_BLOCK);
+        write_u32(out, (uint32_t)gzip->crc);
+        write_u32(out, (uint32_t)gzip->size);
+    }
+}
+
+static struct drain *new_branch(struct job *job) {
+    struct writer *out = job_copy(job, &(struct writer){job}, 1, sizeof *out);
+    struct gzip branch = {{take_bytes}, out, ANY_BYTES, .is_branch = true};
+    return job_copy(job, &branch, 1, sizeof branch);
+}
+
+static void join_branch(struct drain *drain, struct drain *finished) {
+    struct gzip *gzip = (struct gzip *)drain, *branch = (struct gzip *)finished;
+    branch->out->job = gzip->out->job; // its own has ended
+    write_bytes(gzip->out, writer_finish(branch->out));
+    count_bytes(gzip, branch->crc, branch->size);
+}
+
+struct drain *gzip_into(struct writer *out, enum content content) {
+    static const uint8_t HEADER[] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 4, 0xFF};
+    write_copy(out, HEADER, sizeof HEADER);
+    struct gzip gzip = {{take_bytes, new_branch, join_branch}, out, content};
+    return job_copy(out->job, &gzip, 1, sizeof gzip);
 }

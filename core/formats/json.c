@@ -110,6 +110,7 @@ static void write_result(struct writer *out, const meshd_result *result,
 const struct format JSON_FORMAT = {
     .media_type = "application/json",
     .targeted = true,
+    .printed = true,
     .usual_memory = 3.3,
     .write = write_result,
 };

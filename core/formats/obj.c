@@ -203,4 +203,9 @@ static void write_obj(struct writer *out, const meshd_result *result,
 }
 
 const struct format OBJ_FORMAT = {
-    .media_type = "model/obj", .single_lod = true, .usual_memory = 5.2, .write = write_obj};
+    .media_type = "model/obj",
+    .single_lod = true,
+    .printed = true,
+    .usual_memory = 5.2,
+    .write = write_obj,
+};

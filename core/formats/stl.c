@@ -3,14 +3,22 @@
 #include "core/kernels/codec.h"
 #include "core/mesh/instances.h"
 
-// This runs at the speed of memory, so other threads would not help.
-static void write_triangles(struct writer *out, const meshd_mesh *mesh) {
-    for (size_t first = 0, end = mesh->index_count / 3, count; first < end; first += count) {
+static void write_triangles(struct writer *out, const void *data, size_t first, size_t end) {
+    const meshd_mesh *mesh = data;
+    for (size_t count; first < end; first += count) {
         count = smaller(end - first, STL_BATCH);
         char *records = writer_room(out, count * STL_RECORD_SIZE);
         out->job->kernels->codec->stl_records(records, mesh->attributes[MESHD_POSITION],
                                               mesh->origin, mesh->indices + 3 * first, count);
         out->at += count * STL_RECORD_SIZE;
+    }
+}
+
+static void write_meshes(struct writer *out, const void *data, size_t first, size_t end) {
+    const meshd_mesh *meshes = data;
+    for (size_t m = first; m < end; m++) {
+        size_t count = meshes[m].index_count / 3;
+        write_parallel(out, count, count * STL_RECORD_SIZE, write_triangles, &meshes[m]);
     }
 }
 
@@ -24,9 +32,13 @@ static void write_stl(struct writer *out, const meshd_result *result,
         triangles += baked.meshes[m].index_count / 3;
     write_copy(out, (char[80]){"meshd"}, 80);
     write_u32(out, (uint32_t)triangles);
-    for (size_t m = 0; m < baked.mesh_count; m++)
-        write_triangles(out, &baked.meshes[m]);
+    write_parallel(out, baked.mesh_count, triangles * STL_RECORD_SIZE, write_meshes, baked.meshes);
 }
 
 const struct format STL_FORMAT = {
-    .media_type = "model/stl", .single_lod = true, .usual_memory = 2.9, .write = write_stl};
+    .media_type = "model/stl",
+    .single_lod = true,
+    .printed = true,
+    .usual_memory = 2.9,
+    .write = write_stl,
+};

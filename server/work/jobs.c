@@ -43,7 +43,7 @@ typedef struct job {
     int64_t stage_start, deadline;
     bool has_run;
     timings spent;
-    const meshd_bytes *plain;
+    const meshd_result *result;
     body *made[MESHD_CODING_COUNT];
     problem failure;
 } job;
@@ -82,17 +82,26 @@ static void end_stage(job *work, stage which) {
     work->stage_start = now;
 }
 
-static const meshd_bytes *make_plain_bytes(job *work, meshd_workspace *workspace) {
+static const meshd_bytes *recode(job *work, meshd_workspace *workspace, meshd_coding coding) {
     meshd_error *error = &work->failure.error;
-    if (work->source) {
-        meshd_piece stored = {work->source->data, work->source->size};
-        return meshd_decompress(workspace, stored, work->source->form.coding, SIZE_MAX / 2, error);
-    }
-    const meshd_result *result = meshd_build(workspace, work->spec, error);
+    meshd_piece stored = {work->source->data, work->source->size};
+    const meshd_bytes *plain =
+        meshd_decompress(workspace, stored, work->source->form.coding, SIZE_MAX / 2, error);
+    return plain ? meshd_compress(workspace, plain, coding, error) : NULL;
+}
+
+static const meshd_bytes *generate(job *work, meshd_workspace *workspace, meshd_coding coding) {
+    meshd_error *error = &work->failure.error;
+    if (!work->result)
+        work->result = meshd_build(workspace, work->spec, error);
     end_stage(work, STAGE_GENERATE);
-    const meshd_bytes *plain = result ? meshd_encode(workspace, work->spec, result, error) : NULL;
+    if (!work->result)
+        return NULL;
+    if (meshd_spec_describe(work->spec)->printed)
+        return meshd_encode_compressed(workspace, work->spec, work->result, coding, error);
+    const meshd_bytes *plain = meshd_encode(workspace, work->spec, work->result, error);
     end_stage(work, STAGE_ENCODE);
-    return plain;
+    return plain ? meshd_compress(workspace, plain, coding, error) : NULL;
 }
 
 static body *keep_bytes(job *work, workbench *bench, const meshd_bytes *bytes,
@@ -115,11 +124,7 @@ static body *keep_bytes(job *work, workbench *bench, const meshd_bytes *bytes,
 
 // NULL, with the job's failure set, if the body cannot be made.
 static body *make_body(job *work, workbench *bench, meshd_coding coding) {
-    meshd_workspace *workspace = bench->workspace;
-    if (!work->plain)
-        work->plain = make_plain_bytes(work, workspace);
-    const meshd_bytes *coded =
-        work->plain ? meshd_compress(workspace, work->plain, coding, &work->failure.error) : NULL;
+    const meshd_bytes *coded = (work->source ? recode : generate)(work, bench->workspace, coding);
     if (!coded) {
         if (work->failure.error.status == MESHD_CANCELLED)
             problem_timed_out(&work->failure, work->owner->time_limit);
@@ -180,7 +185,7 @@ static bool publish(job *work, body *made, meshd_coding *next_coding) {
 // False if nobody waits any more. Otherwise the job is no longer this worker's.
 static bool retry(job *work, const workbench *bench) {
     jobs *self = work->owner;
-    work->plain = NULL;
+    work->result = NULL;
     work->failure.status = 0;
     pthread_mutex_lock(&self->lock);
     bool is_wanted = !work->closed;

@@ -86,7 +86,10 @@ static void run_stage(struct trial *trial, enum stage stage) {
         require(trial, trial->encoded = meshd_encode(workspace, trial->spec, trial->result, error));
         trial->bytes[stage] = trial->encoded->size;
     } else if (stage == COMPRESS) {
-        const meshd_bytes *bytes = meshd_compress(workspace, trial->encoded, trial->coding, error);
+        const meshd_bytes *bytes =
+            trial->wanted[ENCODE] ? meshd_compress(workspace, trial->encoded, trial->coding, error)
+                                  : meshd_encode_compressed(workspace, trial->spec, trial->result,
+                                                            trial->coding, error);
         require(trial, bytes);
         trial->bytes[stage] = bytes->size;
     } else {
@@ -191,7 +194,6 @@ static void choose_stages(struct trial *trial, const char *name) {
     trial->last = last;
     trial->wanted[PARSE] = !name;
     trial->wanted[BUILD] = last != PARSE;
-    trial->wanted[ENCODE] = last == COMPRESS;
     trial->wanted[last] = true;
 }
 
@@ -219,9 +221,12 @@ static void measure(struct trial *trial) {
         trial->bytes[PARSE] += trial->fields[i].value_size;
     meshd_workspace_reset(trial->workspace);
     weigh_stage(trial, PARSE);
-    // As in the server, a format that compresses itself gets no coding.
-    trial->wanted[COMPRESS] =
-        trial->last == COMPRESS && !meshd_spec_describe(trial->spec)->compressed;
+    // As in the server: a format that compresses itself gets no coding, and a printed one is
+    // encoded while it is compressed.
+    if (trial->last == COMPRESS) {
+        trial->wanted[ENCODE] = !meshd_spec_describe(trial->spec)->printed;
+        trial->wanted[COMPRESS] = !meshd_spec_describe(trial->spec)->compressed;
+    }
     for (enum stage stage = BUILD; stage < STAGE_COUNT; stage++) {
         if (trial->wanted[stage])
             weigh_stage(trial, stage);

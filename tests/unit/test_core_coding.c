@@ -56,8 +56,11 @@ static void gzip_pieces(struct job *job, void *data) {
         fill(plain + bytes.size, pieces[i].size, (int)(random_fraction(seed) * 8), seed);
         bytes.size += pieces[i].size;
     }
-    assert_inflates_to(gzip_bytes(job, &bytes, BYTE_PLANES), plain, bytes.size);
-    assert_inflates_to(gzip_bytes(job, &bytes, ANY_BYTES), plain, bytes.size);
+    for (enum content content = ANY_BYTES; content <= BYTE_PLANES; content++) {
+        struct writer out = {job};
+        drain_whole(gzip_into(&out, content), &bytes);
+        assert_inflates_to(writer_finish(&out), plain, bytes.size);
+    }
 }
 
 static void zlib_reads_our_gzip(void **state) {
@@ -78,9 +81,8 @@ static meshd_piece file_of(const char *fields, const meshd_settings *settings,
     meshd_error error;
     meshd_spec *spec = good_spec(NULL, fields);
     meshd_workspace *workspace = good_workspace(settings);
-    const meshd_bytes *bytes = meshd_encode(workspace, spec, good_result(workspace, spec), &error);
-    assert_non_null(bytes);
-    bytes = meshd_compress(workspace, bytes, coding, &error);
+    const meshd_bytes *bytes =
+        meshd_encode_compressed(workspace, spec, good_result(workspace, spec), coding, &error);
     assert_non_null(bytes);
     meshd_piece file = joined(bytes);
     meshd_workspace_free(workspace);
@@ -133,6 +135,36 @@ static void files_do_not_depend_on_kernels_or_threads(void **state) {
         }
         free((void *)first.data);
     }
+}
+
+static void one_pass_gives_the_plain_file_in_little_memory(void **state) {
+    (void)state;
+    const char *const formats[] = {"gltf", "json", "obj", "stl", "glb"};
+    const char *const shapes[] = {"type=plane&segments=301,203", "type=planet&screen_height=150",
+                                  "type=box"};
+    const meshd_settings threaded = {.parallel_for = on_threads, .threads = 3};
+    for (size_t i = 0; i < COUNT_OF(formats) * COUNT_OF(shapes); i++) {
+        char fields[200];
+        snprintf(fields, sizeof fields, "%s&output.format=%s", shapes[i / COUNT_OF(formats)],
+                 formats[i % COUNT_OF(formats)]);
+        meshd_piece plain = file_of(fields, NULL, MESHD_IDENTITY);
+        for (size_t threads = 0; threads < 2; threads++) {
+            meshd_piece gzip = file_of(fields, threads ? &threaded : NULL, MESHD_GZIP);
+            assert_inflates_to(&(meshd_bytes){&gzip, 1, gzip.size}, plain.data, plain.size);
+            free((void *)gzip.data);
+        }
+        meshd_piece zstd = file_of(fields, &threaded, MESHD_ZSTD);
+        void *back = malloc(plain.size);
+        assert_int_equal(ZSTD_decompress(back, plain.size, zstd.data, zstd.size), plain.size);
+        assert_memory_equal(back, plain.data, plain.size);
+        free(back);
+        free((void *)zstd.data);
+        free((void *)plain.data);
+    }
+    // This mesh takes 3.4 MB, and its plain file 11.
+    free((void *)file_of("type=plane&segments=301,203&output.format=obj",
+                         &(meshd_settings){.memory_limit = 9 << 20}, MESHD_GZIP)
+             .data);
 }
 
 static void codings_undo_within_their_limit(void **state) {
@@ -214,6 +246,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zlib_reads_our_gzip),
         cmocka_unit_test(files_do_not_depend_on_kernels_or_threads),
+        cmocka_unit_test(one_pass_gives_the_plain_file_in_little_memory),
         cmocka_unit_test(codings_undo_within_their_limit),
         cmocka_unit_test(zstd_starts_afresh_after_a_cancelled_job),
         cmocka_unit_test(the_memory_estimate_is_near_the_peak),

@@ -18,25 +18,25 @@ async function allOutputs({ format: { enum: formats }, compression: { enum: comp
   return [...outputs.values()];
 }
 
-function summaryOf(runs) {
-  const { tiny, usual } = runs;
+// `plain` and `zstd` are the usual size with no coding and with that one.
+function summaryOf(runs, plain, zstd) {
+  const { tiny, usual } = runs, perTriangle = (run) => rules.perTriangle(run, rules.timeOf(run, OWN_STAGES));
   return {
     tiny: 1000 * rules.timeOf(tiny, OWN_STAGES),
     ...usual && {
-      encode: rules.perTriangle(usual, usual.encode.ms),
-      compress: usual.compress && rules.perTriangle(usual, usual.compress.ms),
+      plain: perTriangle(plain),
+      ...usual.compress && { gzip: perTriangle(usual), zstd: perTriangle(zstd) },
       bytes: (usual.compress ?? usual.encode).bytes / usual.triangles,
       peak: rules.peakOf(usual, OWN_STAGES) / usual.triangles,
-      copies: rules.timeOf(usual, OWN_STAGES) / Math.max(usual.build.copy, usual.encode.copy),
+      copies: rules.timeOf(usual, OWN_STAGES) / Math.max(usual.build.copy, plain.encode.copy),
+      file: plain.encode.bytes / plain.build.bytes,
+      plainMemory: rules.memoryOf({ plain }, OWN_STAGES),
     },
     growth: rules.growthOf(runs, (run) => rules.timeOf(run, OWN_STAGES)),
     asCopy: rules.growsAsCopy(runs, OWN_STAGES, rules.MOST_GROWTH),
     memoryGrowth: rules.growthOf(runs, (run) => rules.peakOf(run, OWN_STAGES)),
     // Where building alone is over the limit, that is the type's finding.
-    ...rules.memoryOf(runs, ['build']) <= rules.MOST_MEMORY && {
-      memory: rules.memoryOf(runs, OWN_STAGES),
-      memoryLessFile: rules.memoryOf(runs, OWN_STAGES, (run) => run.encode.bytes),
-    },
+    ...rules.memoryOf(runs, ['build']) <= rules.MOST_MEMORY && { memory: rules.memoryOf(runs, OWN_STAGES) },
     runs,
   };
 }
@@ -49,18 +49,17 @@ export default async function* measure() {
   const { mainCases, outputRules } = await registry(), outputs = await allOutputs(outputRules);
   for (const [number, { subject, name, sizes }] of mainCases.entries()) {
     const [tiny, usual] = ['tiny', 'usual'].map((size) => timeOutputs(sizes[size], size, outputs));
-    const withZstd = timeOutputs(sizes.usual, 'usual', outputs, ['-z']);
+    const [plain, zstd] = [['encode'], ['-z']].map((options) => timeOutputs(sizes.usual, 'usual', outputs, options));
     // At ten times the size, all the formats would take minutes, so the types take turns at them.
     const drawn = (seedFor('outputs') + number) % outputs.length, [large] = timeOutputs(sizes.large, 'large', [outputs[drawn]]);
     for (const [i, { format, compression }] of outputs.entries()) {
       const runs = { tiny: tiny[i], ...usual[i] && { usual: usual[i] }, ...large && i === drawn && { large } };
-      const zstd = withZstd[i]?.compress && rules.perTriangle(withZstd[i], withZstd[i].compress.ms);
-      yield { subject, name, format: compression === 'none' ? format : `${compression} ${format}`, ...summaryOf(runs), zstd };
+      yield { subject, name, format: compression === 'none' ? format : `${compression} ${format}`, ...summaryOf(runs, plain[i], zstd[i]) };
     }
   }
 }
 
-const FIGURES = { 'Tiny, µs': 'tiny', Encode: 'encode', Gzip: 'compress', Zstd: 'zstd', Bytes: 'bytes', 'Peak, bytes': 'peak' };
+const FIGURES = { 'Tiny, µs': 'tiny', Plain: 'plain', Gzip: 'gzip', Zstd: 'zstd', Bytes: 'bytes', 'Peak, bytes': 'peak' };
 
 export const summary = (records) => groupsOf(records, (it) => it.format).map((cases) => {
   const slowest = largestOf(cases, (it) => it.copies);
@@ -71,9 +70,13 @@ export const summary = (records) => groupsOf(records, (it) => it.format).map((ca
     'The most': slowest.copies && `${times(slowest.copies)} (${slowest.subject})`,
     '10× size': checked(mostOf(cases, (it) => it.growth), rules.MOST_GROWTH),
     Memory: checked(mostOf(cases, (it) => it.memory), rules.MOST_MEMORY),
-    'Less the file': times(mostOf(cases, (it) => it.memoryLessFile)),
+    'Plain memory': checked(mostOf(cases, (it) => it.plainMemory), rules.MOST_MEMORY),
+    'Plain file': times(mostOf(cases, (it) => it.file)),
   };
 });
 
-export const findings = (it) => [...rules.findingsOf(it, rules.MOST_GROWTH), { kind: 'encode and gzip, in copies', ratio: it.copies }]
-  .map((finding) => ({ what: `${it.format}: ${it.name}`, group: it.format, ...finding }));
+export const findings = (it) => [
+  ...rules.findingsOf(it, rules.MOST_GROWTH),
+  { kind: 'peak memory with no coding, in meshes', ratio: it.plainMemory, limit: rules.MOST_MEMORY },
+  { kind: 'encode and gzip, in copies', ratio: it.copies },
+].map((finding) => ({ what: `${it.format}: ${it.name}`, group: it.format, ...finding }));

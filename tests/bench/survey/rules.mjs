@@ -24,8 +24,8 @@ export const growthOf = ({ usual, large }, costOf) =>
 
 // The peak beside the input and its parse tree, in meshes or sample grids. A result's meshes count as one,
 // because all are held until it is sent.
-export const memoryOf = (runs, stages, allowanceOf = () => 0) => Math.max(...Object.values(runs).map((run) =>
-  Math.max(0, peakOf(run, stages) - SPARE_MEMORY - allowanceOf(run)) / Math.max(run.build.bytes, run.grid)));
+export const memoryOf = (runs, stages) => Math.max(...Object.values(runs).map((run) =>
+  Math.max(0, peakOf(run, stages) - SPARE_MEMORY) / Math.max(run.build.bytes, run.grid)));
 
 // The larger job no longer fits the processor's cache, so even a copy of its bytes grows by more than the limit.
 // This says whether one such copy covers all the time over the limit.
