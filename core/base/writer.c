@@ -7,7 +7,7 @@
 enum {
     SMALLEST_CHUNK = 2 << 10,
     LARGEST_CHUNK = 256 << 10,
-    SMALLEST_REFERENCE = 512,
+    SMALLEST_REFERENCE = 256,
     RANGE_SIZE = 512 << 10, // of one thread's share
 };
 
@@ -113,8 +113,12 @@ void write_reference(struct writer *writer, const void *data, size_t size) {
 }
 
 void write_bytes(struct writer *writer, const meshd_bytes *bytes) {
+    writer_cut(writer);
+    size_t count = writer->pieces.count + bytes->piece_count;
+    if (count > writer->pieces.room)
+        RESERVE(writer->job, writer->pieces, count + writer->pieces.room);
     for (size_t i = 0; i < bytes->piece_count; i++)
-        write_reference(writer, bytes->pieces[i].data, bytes->pieces[i].size);
+        add_piece(writer, bytes->pieces[i].data, bytes->pieces[i].size);
 }
 
 void write_padding(struct writer *writer, char filler) {

@@ -22,7 +22,7 @@ export const onCpu = (cpu) => ['taskset', '--cpu-list', cpu];
 export async function wrk(server, { connections, seconds, choose, once = false, coding = 'identity', delay = 0, prefix = [] }) {
   const folder = await mkdtemp(join(tmpdir(), 'meshd-load-')), script = join(folder, 'load.lua');
   await writeFile(script, `
-    local n = ${1 + (runs++ % 16) * 1e6}
+    local n = ${1 + (runs++ % 64) * 250e3}
     local function choose(n) ${choose} end
     wrk.headers["Accept-Encoding"] = "${coding}"
     ${once ? 'wrk.method, wrk.path, wrk.body = choose(n)' : `

@@ -25,14 +25,16 @@ export default async function* measure() {
     return reply;
   };
   for (const { height, move, format } of FLIGHTS) {
-    const steps = [], fulls = [];
-    let have;
+    // The flight is worked out first, so that no other request overlaps a timed one.
+    const stops = [], steps = [], fulls = [];
     for (let i = 0; i <= STEPS; i++) {
       const angle = 0.4 + (i * move) / RADIUS, up = [0.6 * Math.cos(angle), Math.sin(angle), 0.8 * Math.cos(angle)];
       const camera = scale(up, (await infoAt(up)).ground + height);
-      if (have) steps.push(await timeMiss({ camera, have, output: { format } }));
+      stops.push({ camera, patches: (await infoAt(camera)).patches.map((it) => it.name) });
+    }
+    for (const [i, { camera }] of stops.entries()) {
+      if (i > 0) steps.push(await timeMiss({ camera, have: stops[i - 1].patches, output: { format } }));
       if (i % FULL_EVERY === 0) fulls.push(await timeMiss({ camera, output: { format } }));
-      have = (await infoAt(camera)).patches.map((it) => it.name);
     }
     const what = `Planet step, ${format}, ${move} m at ${height} m`;
     yield { what, unit: 'ms', ours: meanOf(steps), peerName: 'The full request', peer: meanOf(fulls.slice(1)), factor: 20 };
