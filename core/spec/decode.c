@@ -131,8 +131,6 @@ static void decode_list(struct job *job, const struct param *row, const cJSON *n
 }
 
 static void decode_row(struct job *job, const struct param *row, const cJSON *node, void *out) {
-    if (!node && row->required)
-        job_refuse(job, NULL, "missing, and it has no default. %s", row->help);
     switch (row->kind) {
     case PARAM_BOOL:
         *(bool *)out = node ? decode_bool(job, node) : row->initial[0] != 0;
@@ -258,6 +256,9 @@ static void decode_section(struct job *job, const struct section *section) {
         const cJSON *member = section->members[i];
         // The pointer has to find the field as it was spelt.
         path.name = member ? member->string : table->rows[i].name;
+        if (table->rows[i].required && !if_given(member))
+            job_refuse(job, NULL, "is %s. %s", cJSON_IsArray(member) ? "empty" : "missing",
+                       table->rows[i].help);
         decode_row(job, &table->rows[i], if_given(member), section->values + table->rows[i].offset);
     }
     job->path = path.parent;

@@ -95,7 +95,7 @@ test('a profile at the limit of float32 has no flat triangle, and stays closed',
 
 test('bad lathes are refused by name', async () => {
   for (const [spec, pointer, detail] of [
-    [{}, '/profile', /missing/],
+    [{}, '/profile', /is missing. Give two or more/],
     [{ profile: [[1, 0], [-1, 1]] }, '/profile', /point 1 has the radius -1/],
     [{ profile: [[0, 0], [0, 1]] }, '/profile', /all on the axis/],
     [{ profile: [[0, 2], [0, 1], [1, 1], [0, 1]], curve: 'bezier', steps: 1 }, '/profile', /samples on the axis/],

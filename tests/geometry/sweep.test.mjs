@@ -209,7 +209,8 @@ test('a pinched wall whose corners fall in line is mended, and stays closed', as
 
 test('bad sweeps are refused by name', async () => {
   for (const [spec, pointer, detail] of [
-    [{ points: null }, '/points', /missing/],
+    [{ points: null }, '/points', /is missing. Give the path/],
+    [{ points: [] }, '/points', /is empty. Give the path/],
     [{ points: [[1, 1, 1], [1, 1, 1]] }, '/points', /two different/],
     [{ points: WINDING, curve: 'bezier' }, '/points', /3n \+ 1/],
     [{ scales: [1, 2, 3] }, '/scales', /each of the 2 points/],
