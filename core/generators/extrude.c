@@ -74,9 +74,9 @@ static void estimate(const void *params, struct cost *cost) {
     enum { WORK_PER_POINT = 8, USUAL_POINTS_PER_BYTE = 2 };
     const struct extrude *extrude = params;
     double points = *extrude->path ? SVG_MOST_POINTS : (double)extrude->rings.point_count;
-    // Edges are cut in each of three passes, and each time at no more places than there are points
+    // Edges are cut in each of four passes, and each time at no more places than there are points
     // and crossings.
-    double corners = fmin(points + 3.0 * MOST_BENDS, points * points * points);
+    double corners = fmin(points + 4.0 * MOST_BENDS, points * points * points);
     double rows = (double)course_most_rows(&extrude->course);
     cost->triangles = corners * (2 * rows + 2);
     cost->vertices = 4 * cost->triangles; // under a twist, a triangle may get three of its own
@@ -138,7 +138,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
 const struct descriptor extrude_generator = {
     .name = "extrude",
     .summary = "A polygon or SVG path in XY, given depth along Z, with bevels, twist and taper.",
-    .revision = 1,
+    .revision = 2,
     .params = {TABLE(extrude, ROWS), .check = check},
     EXAMPLES(
         JSON({

@@ -20,7 +20,8 @@ static const struct param ROWS[] = {
      .width = 2,
      .required = true,
      COORDINATE_RANGE,
-     .help = "[radius, y] points, in either direction. A radius of 0 is on the axis."},
+     .help =
+         "Give two or more [radius, y] points, in either direction. A radius of 0 is on the axis."},
     SPLINE_ROWS(lathe, "Joins the profile's last point to its first, as for a ring or a tyre."),
     TURN_ROWS(32, 32,
               "Around the Y axis, and along a curved profile for each 360 degrees that it bends."),
@@ -240,7 +241,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
 const struct descriptor lathe_generator = {
     .name = "lathe",
     .summary = "A profile turned about the Y axis: vases, bottles, wheels and chess pieces.",
-    .revision = 1,
+    .revision = 2,
     .params = {TABLE(lathe, ROWS), .check = check},
     EXAMPLES(
         JSON({

@@ -14,7 +14,7 @@ struct sweep {
 
 static const struct param ROWS[] = {
     {SPLINE_PARAM(sweep, points, FLOAT), .bulk = true, .width = 3, .required = true,
-     COORDINATE_RANGE, .help = "The path, as [x, y, z] points."},
+     COORDINATE_RANGE, .help = "Give the path as two or more [x, y, z] points."},
     SPLINE_ROWS(sweep, "Joins the path's last point to its first."),
     {PARAM(sweep, radius, FLOAT), .derived = true, LENGTH_RANGE,
      .help = "Of a round tube. The default is 0.1, unless there is a profile."},
@@ -248,7 +248,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
 const struct descriptor sweep_generator = {
     .name = "sweep",
     .summary = "A circle or any profile carried along a path: pipes, ropes, rails and roads.",
-    .revision = 1,
+    .revision = 2,
     .params = {TABLE(sweep, ROWS), .check = check},
     EXAMPLES(
         JSON({

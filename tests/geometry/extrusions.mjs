@@ -36,6 +36,28 @@ export function filledArea(rings, rule = 'evenodd') {
   }));
 }
 
+// The length of the fill's boundary, for rings of small whole numbers, on which each decision is exact.
+export function boundaryLength(rings, rule) {
+  const edges = rings.flatMap((ring) => ring.map((a, i) => [a, ring[(i + 1) % ring.length]]));
+  return sum(edges.map(([[x0, y0], [x1, y1]], index) => {
+    const dx = x1 - x0, dy = y1 - y0, end = dx * dx + dy * dy;
+    // With this edge running from 0 to `end` along u.
+    const seen = edges.map((edge) => edge.map(([x, y]) => [(x - x0) * dx + (y - y0) * dy, (y - y0) * dx - (x - x0) * dy]));
+    const inLine = ([[, v], [, w]]) => !v && !w;
+    const crossings = seen.filter(([[, v], [, w]]) => v !== w).map(([[u, v], [t, w]]) =>
+      ({ at: (u * w - t * v) / (w - v), left: (w > 0) - (v > 0), right: (w >= 0) - (v >= 0) }));
+    const cuts = [...new Set([...crossings.map(({ at }) => at), ...seen.filter(inLine).flat().map(([u]) => u)])]
+      .filter((u) => u >= 0 && u <= end).sort((a, b) => a - b);
+    return sum(cuts.slice(1).map((to, i) => {
+      const middle = (cuts[i] + to) / 2;
+      const counted = seen.slice(0, index).filter(inLine).some(([[u], [t]]) => u < middle !== t < middle);
+      const [left, right] = ['left', 'right'].map((side) => sum(crossings.filter(({ at }) => at > middle).map((each) => each[side])))
+        .map((winding) => (rule === 'evenodd' ? winding % 2 : winding) !== 0);
+      return counted || left === right ? 0 : (to - cuts[i]) / Math.sqrt(end);
+    }));
+  }));
+}
+
 export const partOf = (mesh, ...names) => ({
   ...mesh,
   indices: mesh.submeshes.filter(({ name }) => names.includes(name))

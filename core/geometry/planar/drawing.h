@@ -6,7 +6,11 @@
 #include "core/base/growing.h"
 #include "core/geometry/planar/triangulate.h"
 
+#include <stdlib.h>
+
 enum { GRID_BITS = 24 };
+// A segment grazes a spot if it meets the spot's cell, or one this many steps from that.
+enum { GRAZING_MARGIN = 1 };
 
 struct spot {
     int32_t x, y;
@@ -41,6 +45,11 @@ static inline int64_t spot_dot(struct spot a, struct spot b) {
 // Twice the triangle's area; positive if it is counter-clockwise.
 static inline int64_t spot_turn(struct spot a, struct spot b, struct spot c) {
     return spot_cross(spot_sub(b, a), spot_sub(c, a));
+}
+
+// Anything shorter is a detail, and no fin or slit.
+static inline bool may_be_hairline(struct spot way) {
+    return abs(way.x) + abs(way.y) >= 1024;
 }
 
 struct segment {
@@ -94,5 +103,9 @@ void drawing_cut(struct job *job, struct drawing *drawing, const struct crossing
 // Snap rounding (Hobby 1999): bends each segment through every spot whose cell it meets. If all
 // crossings are among the spots, none is left.
 void drawing_snap(struct job *job, struct drawing *drawing);
+
+// Rounding takes the points of overlapping edges out of line, which opens a hairline between them.
+// This bends each long segment through the spots that it grazes, so that they overlap again.
+void drawing_realign(struct job *job, struct drawing *drawing);
 
 #endif

@@ -13,8 +13,7 @@ void filler_start(struct job *job, struct filler *filler, const struct drawing *
 
 struct faces filler_finish(struct filler *filler) {
     struct faces faces = {filler->indices.at, filler->across.at, filler->indices.count};
-    faces.has_hairline = flip_slivers(filler->job, filler->spots, faces, filler->suspects.at,
-                                      filler->suspects.count);
+    flip_slivers(filler->job, filler->spots, faces, filler->suspects.at, filler->suspects.count);
     return faces;
 }
 

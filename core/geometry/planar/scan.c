@@ -195,6 +195,19 @@ static inline bool meets(const struct scan *scan, uint32_t node, struct spot spo
     return (node != 0) & !span_side(&scan->front.nodes.at[node].span, spot);
 }
 
+static inline bool passes_near(const struct span *span, struct spot spot) {
+    enum { CELL = 1 + 2 * GRAZING_MARGIN, FARTHEST = CELL << (GRID_BITS + 1) };
+    int64_t side = span_side(span, spot);
+    if (side <= -FARTHEST || side >= FARTHEST) // as nearly always
+        return false;
+    struct spot way = spot_sub(span->end, span->start);
+    return 2 * llabs(side) < CELL * (int64_t)(way.x + abs(way.y));
+}
+
+static inline bool grazes(const struct span *span, struct spot spot) {
+    return passes_near(span, spot) && may_be_hairline(spot_sub(span->end, span->start));
+}
+
 static bool is_filled(const struct scan *scan, int32_t winding) {
     return scan->filled && winding & scan->mask;
 }
@@ -293,11 +306,13 @@ static void visit_junction(struct scan *scan, uint32_t point) {
     for (uint32_t i = agenda.first_segment; i != NO_INDEX; i = scan->drawing->segments.at[i].next)
         add_ray(scan, i);
     size_t ended = 0;
-    for (uint32_t node = nodes[below].above; meets(scan, node, spot); node = nodes[node].above) {
+    uint32_t node = nodes[below].above;
+    for (; meets(scan, node, spot); node = nodes[node].above) {
         if (nodes[node].span.to != point)
             cut_segment(scan, nodes[node].span.segment, point);
         ended++;
     }
+    scan->grazed |= grazes(&nodes[below].span, spot) || grazes(&nodes[node].span, spot);
     merge_rays(scan);
     if (!ended && !scan->rays.count)
         return;
@@ -318,7 +333,8 @@ static inline bool visit_bend(struct scan *scan, uint32_t point) {
     if (span->to != point || next == NO_INDEX || segments[next].next != NO_INDEX)
         return false;
     uint32_t below = nodes[node].below, before = span->segment;
-    if (meets(scan, below, span->end) || meets(scan, nodes[node].above, span->end))
+    if (passes_near(&nodes[below].span, span->end) ||
+        passes_near(&nodes[nodes[node].above].span, span->end))
         return false;
     span->segment = next;
     span->to = segments[next].to;
@@ -376,8 +392,11 @@ void scan_drawing(struct job *job, struct scan *scan, struct drawing *drawing, e
             if (extent == TO_FIRST_CROSSING && scan->crossings.count)
                 return;
         }
-        if (!visit_bend(scan, point))
-            visit_junction(scan, point);
+        if (visit_bend(scan, point))
+            continue;
+        visit_junction(scan, point);
+        if (extent == TO_FIRST_GRAZE && scan->grazed)
+            return;
     }
 }
 

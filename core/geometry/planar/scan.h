@@ -35,6 +35,7 @@ struct scan {
     // `next` follows it along the boundary, and each loop of that has one of `departures` or more.
     bool filled;
     bool as_given; // no segment was cut or merged, and all have the fill on their left
+    bool grazed;   // a long segment misses a spot by no more than rounding may have made it
     struct filler filler;
     GROWING(struct departure) departures;
 
@@ -47,7 +48,7 @@ struct scan {
     size_t steps, bends;
 };
 
-enum scan_extent { ALL_CROSSINGS, TO_FIRST_CROSSING };
+enum scan_extent { ALL_CROSSINGS, TO_FIRST_CROSSING, TO_FIRST_GRAZE };
 
 // Scans from left to right. It cuts the segments that run through a spot, and merges those that
 // overlap, leaving a weight of 0 on the spare ones.

@@ -1,7 +1,6 @@
 #include "core/geometry/planar/slivers.h"
 
 enum { FLIPS_PER_EDGE = 2 };
-enum { SHORTEST_HAIRLINE = 1024 }; // steps; anything shorter is a detail, and no fin
 
 // Whether the corner opposite the edge all but lies on it, and flipping is a step towards the
 // Delaunay triangulation. Such steps are always possible, and never go round in circles.
@@ -21,17 +20,6 @@ static inline bool should_flip(const struct spot *spots, struct faces faces, uin
            0;
 }
 
-// Whether the edge is on the boundary, and the corner opposite may have lain on it before rounding.
-static bool is_hairline(const struct spot *spots, struct faces faces, uint32_t edge) {
-    if (faces.across[edge] != NO_INDEX)
-        return false;
-    struct spot a = spots[faces.indices[edge]], b = spots[faces.indices[next_edge(edge)]];
-    struct spot c = spots[faces.indices[next_edge(next_edge(edge))]], ab = spot_sub(b, a);
-    int32_t length = abs(ab.x) + abs(ab.y);
-    return length >= SHORTEST_HAIRLINE && spot_turn(a, b, c) <= length &&
-           spot_dot(spot_sub(a, c), spot_sub(b, c)) < 0;
-}
-
 static void join_edges(struct faces faces, uint32_t edge, uint32_t other) {
     faces.across[edge] = other;
     if (other != NO_INDEX)
@@ -48,17 +36,16 @@ static void flip(struct faces faces, uint32_t edge) {
     join_edges(faces, before, other_before);
 }
 
-bool flip_slivers(struct job *job, const struct spot *spots, struct faces faces,
+void flip_slivers(struct job *job, const struct spot *spots, struct faces faces,
                   const uint32_t *suspects, size_t count) {
     GROWING(uint32_t) waiting = {0}; // the first edges of triangles
     size_t flips_left = FLIPS_PER_EDGE * faces.index_count;
-    bool has_hairline = false;
     for (size_t i = 0; i < count; i++) {
         APPEND(job, waiting) = suspects[i];
         while (waiting.count) {
             uint32_t first = waiting.at[--waiting.count], edge = first;
-            for (; edge < first + 3 && !should_flip(spots, faces, edge); edge++)
-                has_hairline |= is_hairline(spots, faces, edge);
+            while (edge < first + 3 && !should_flip(spots, faces, edge))
+                edge++;
             if (edge == first + 3 || !flips_left)
                 continue;
             APPEND(job, waiting) = first;
@@ -68,31 +55,4 @@ bool flip_slivers(struct job *job, const struct spot *spots, struct faces faces,
                 job_poll(job);
         }
     }
-    return has_hairline;
-}
-
-void draw_without_hairlines(struct job *job, struct drawing *drawing, struct faces faces) {
-    GROWING(uint32_t) waiting = {0}; // edges
-    for (uint32_t i = 0; i < faces.index_count; i++) {
-        APPEND(job, waiting) = i;
-        while (waiting.count) {
-            uint32_t edge = waiting.at[--waiting.count];
-            if (!is_hairline(drawing->spots, faces, edge))
-                continue;
-            // The neighbours' edges become the boundary, in place of the triangle's own.
-            for (size_t k = 0; k < 3; k++, edge = next_edge(edge)) {
-                uint32_t other = faces.across[edge];
-                faces.across[edge] = edge;
-                if (other == NO_INDEX)
-                    continue;
-                faces.across[other] = NO_INDEX;
-                APPEND(job, waiting) = other;
-            }
-        }
-    }
-    drawing->segments.count = 0;
-    for (uint32_t i = 0; i < faces.index_count; i++)
-        if (faces.across[i] == NO_INDEX)
-            APPEND(job, drawing->segments) =
-                segment_between(faces.indices[i], faces.indices[next_edge(i)], 1);
 }

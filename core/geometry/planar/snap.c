@@ -30,7 +30,8 @@ static struct box *bound_nodes(struct job *job, const struct spot_tree *tree,
 
 struct stroke {
     struct spot start, direction; // never leftwards
-    struct box bounds;
+    struct box bounds;            // with the margin
+    int32_t margin;               // by how many steps each cell is widened
 };
 
 // Whether it meets the cells of the box. A cell is what rounds to its spot, so of its corners it
@@ -42,13 +43,15 @@ static inline bool stroke_meets(const struct stroke *stroke, struct box box) {
     struct spot way = stroke->direction, size = spot_sub(box.high, box.low);
     int64_t side = spot_cross(way, spot_sub(box.low, stroke->start)) +
                    spot_cross(way, spot_sub(box.high, stroke->start));
-    int64_t reach = way.x * (size.y + 1LL) + abs(way.y) * (size.x + 1LL);
+    int64_t cell = 1 + 2 * stroke->margin;
+    int64_t reach = way.x * (size.y + cell) + abs(way.y) * (size.x + cell);
     return llabs(side) < reach || (side == reach && way.y < 0);
 }
 
 struct router {
     struct job *job;
     const struct drawing *drawing;
+    int32_t margin;
     struct spot_tree tree;
     const struct box *boxes; // NULL until the tree is needed
     GROWING(struct keyed) stops;
@@ -57,9 +60,11 @@ struct router {
 
 static inline void try_stop(struct router *router, const struct stroke *stroke, uint32_t point) {
     struct spot spot = router->drawing->spots[point];
-    if (stroke_meets(stroke, (struct box){spot, spot}))
-        APPEND(router->job, router->stops) = (struct keyed){
-            (uint64_t)spot_dot(spot_sub(spot, stroke->start), stroke->direction), point};
+    if (!stroke_meets(stroke, (struct box){spot, spot}))
+        return;
+    int64_t along = spot_dot(spot_sub(spot, stroke->start), stroke->direction);
+    if (along > 0 && along < spot_dot(stroke->direction, stroke->direction))
+        APPEND(router->job, router->stops) = (struct keyed){(uint64_t)along, point};
 }
 
 static void search_tree(struct router *router, const struct stroke *stroke) {
@@ -87,25 +92,29 @@ static void search_tree(struct router *router, const struct stroke *stroke) {
     }
 }
 
-// Lists the spots whose cells the segment meets, in order along it. Most segments have so few spots
-// between their ends' xs that looking at them all is quicker than the tree.
+// Lists the spots between its ends whose cells the segment meets, in order along it. Most segments
+// have so few spots between their ends' xs that looking at them all is quicker than the tree.
 static void find_stops(struct router *router, uint32_t first, uint32_t last) {
     enum { FEW = 192 };
     const struct spot *spots = router->drawing->spots, from = spots[first], to = spots[last];
-    struct stroke stroke = {from, spot_sub(to, from),
-                            box_union((struct box){from, from}, (struct box){to, to})};
-    // Only a falling segment reaches spots in its ends' columns that are out of that range.
-    bool falls = to.y < from.y;
-    while (falls && last - first < FEW && first && spots[first - 1].x == from.x)
-        first--;
-    while (falls && last - first < FEW && last + 1 < router->drawing->spot_count &&
-           spots[last + 1].x == to.x)
-        last++;
+    int32_t margin = router->margin;
+    struct box bounds = {spot_sub(spot_least(from, to), (struct spot){margin, margin}),
+                         spot_sub(spot_most(from, to), (struct spot){-margin, -margin})};
+    struct stroke stroke = {from, spot_sub(to, from), bounds, margin};
     router->stops.count = 0;
+    if (margin && !may_be_hairline(stroke.direction))
+        return;
+    // Only a falling or widened segment reaches spots that are out of that range.
+    bool reaches = to.y < from.y || margin;
+    while (reaches && last - first < FEW && first && spots[first - 1].x >= bounds.low.x)
+        first--;
+    while (reaches && last - first < FEW && last + 1 < router->drawing->spot_count &&
+           spots[last + 1].x <= bounds.high.x)
+        last++;
     if (last - first >= FEW) {
         search_tree(router, &stroke);
     } else {
-        uint32_t low = (uint32_t)stroke.bounds.low.y, height = (uint32_t)abs(stroke.direction.y);
+        uint32_t low = (uint32_t)bounds.low.y, height = (uint32_t)(bounds.high.y - bounds.low.y);
         for (uint32_t point = first; point <= last; point++)
             if ((uint32_t)spots[point].y - low <= height)
                 try_stop(router, &stroke, point);
@@ -113,9 +122,9 @@ static void find_stops(struct router *router, uint32_t first, uint32_t last) {
     sort_keyed(router->job, router->stops.at, router->stops.count);
 }
 
-void drawing_snap(struct job *job, struct drawing *drawing) {
+static void reroute(struct job *job, struct drawing *drawing, int32_t margin) {
     const struct drawing whole = *drawing;
-    struct router router = {job, &whole};
+    struct router router = {job, &whole, margin};
     new_segments(job, drawing, whole.segments.count);
     for (size_t i = 0, bends = 0; i < whole.segments.count; i++) {
         struct segment segment = whole.segments.at[i];
@@ -125,9 +134,18 @@ void drawing_snap(struct job *job, struct drawing *drawing) {
             continue;
         find_stops(&router, segment.from, segment.to);
         const struct keyed *stops = router.stops.at;
-        for (size_t k = 1; k < router.stops.count; k++)
+        for (size_t k = 0; k < router.stops.count; segment.from = stops[k++].item)
             APPEND(job, drawing->segments) =
-                segment_between(stops[k - 1].item, stops[k].item, segment.weight);
-        limit_bends(job, bends += router.stops.count - 2);
+                segment_between(segment.from, stops[k].item, segment.weight);
+        APPEND(job, drawing->segments) = segment_between(segment.from, segment.to, segment.weight);
+        limit_bends(job, bends += router.stops.count);
     }
+}
+
+void drawing_snap(struct job *job, struct drawing *drawing) {
+    reroute(job, drawing, 0);
+}
+
+void drawing_realign(struct job *job, struct drawing *drawing) {
+    reroute(job, drawing, GRAZING_MARGIN);
 }

@@ -1,6 +1,7 @@
 #include "core/geometry/planar/triangulate.h"
 
 #include "core/base/keep_arrays.h"
+#include "core/base/turns.h"
 #include "core/geometry/planar/scan.h"
 
 #include <math.h>
@@ -29,12 +30,24 @@ static double grid_step(const struct ring_list *rings) {
     return ldexp(1, (exponent < LEAST_EXPONENT ? LEAST_EXPONENT : exponent) - GRID_BITS);
 }
 
+static bool are_whole(const struct ring_list *rings) {
+    for (size_t i = 0; i < 2 * rings->point_count; i++)
+        if (rings->points[i] != nearest_whole(rings->points[i]))
+            return false;
+    return true;
+}
+
 // Gives back all else that came after the mark.
 static void keep_drawing(struct job *job, struct arena_mark mark, struct drawing *drawing) {
     drawing->segments.room = smaller(drawing->segments.room, drawing->segments.count * 33 / 32 + 8);
     const struct kept_range arrays[] = {KEPT(drawing->spots, drawing->spot_count),
                                         KEPT(drawing->segments.at, drawing->segments.room)};
     keep_arrays(job, mark, arrays, COUNT_OF(arrays));
+}
+
+static void scan_again(struct scan *scan, struct arena_mark mark, enum fill_rule rule) {
+    keep_drawing(scan->job, mark, scan->drawing);
+    scan_drawing(scan->job, scan, scan->drawing, rule, ALL_CROSSINGS);
 }
 
 // Makes the crossings that a scan found into spots, and scans again.
@@ -62,8 +75,7 @@ static void uncross(struct scan *scan, struct arena_mark mark, enum fill_rule ru
     drawing->segments = uncut.segments;
     keep_drawing(job, mark, drawing);
     drawing_snap(job, drawing);
-    keep_drawing(job, mark, drawing);
-    scan_drawing(job, scan, drawing, rule, ALL_CROSSINGS);
+    scan_again(scan, mark, rule);
 }
 
 // Iterated snap rounding (Halperin and Packer 2002), until no edge is bent any more.
@@ -74,12 +86,6 @@ static void close_gaps(struct job *job, struct arena_mark mark, struct drawing *
         keep_drawing(job, mark, drawing);
         drawing_snap(job, drawing);
     }
-}
-
-// Scans a drawing that is all boundary.
-static void scan_boundary(struct scan *scan, struct arena_mark mark) {
-    keep_drawing(scan->job, mark, scan->drawing);
-    scan_drawing(scan->job, scan, scan->drawing, FILL_EVENODD, ALL_CROSSINGS);
 }
 
 // Lists the boundary's spots.
@@ -138,9 +144,10 @@ static void number_points(struct job *job, const struct drawing *drawing, size_t
 }
 
 // Completes `out` from a scan that has filled its drawing, and gives back all else since the mark.
-static void take_fill(const struct scan *scan, struct faces faces, struct arena_mark mark,
-                      size_t input_count, struct triangulation *out) {
+static void take_fill(struct scan *scan, struct arena_mark mark, size_t input_count,
+                      struct triangulation *out) {
     struct drawing *drawing = scan->drawing;
+    struct faces faces = filler_finish(&scan->filler);
     out->indices = faces.indices;
     out->across = faces.across;
     out->index_count = faces.index_count;
@@ -165,22 +172,22 @@ struct triangulation triangulate_coarsely(struct job *job, const struct ring_lis
     struct arena_mark mark = arena_mark(job->arena);
     struct drawing drawing = draw_rings(job, rings, out.step, out.places);
     struct scan scan;
-    scan_drawing(job, &scan, &drawing, rule, ALL_CROSSINGS);
+    scan_drawing(job, &scan, &drawing, rule, TO_FIRST_GRAZE);
+    if (scan.grazed) {
+        keep_drawing(job, mark, &drawing);
+        if (out.step > 1 || !are_whole(rings))
+            drawing_realign(job, &drawing);
+        scan_again(&scan, mark, rule);
+    }
     if (scan.crossings.count)
         uncross(&scan, mark, rule, out.places, rings->point_count);
     if (!scan.filled || coarser) {
         drop_all_but_boundary(&drawing);
         if (coarser)
             close_gaps(job, mark, &drawing);
-        scan_boundary(&scan, mark);
+        scan_again(&scan, mark, FILL_EVENODD);
     }
-    struct faces faces = filler_finish(&scan.filler);
-    if (faces.has_hairline) {
-        draw_without_hairlines(job, &drawing, faces);
-        scan_boundary(&scan, mark);
-        faces = filler_finish(&scan.filler);
-    }
-    take_fill(&scan, faces, mark, rings->point_count, &out);
+    take_fill(&scan, mark, rings->point_count, &out);
     return out;
 }
 
@@ -198,6 +205,6 @@ bool triangulate_as_given(struct job *job, const struct ring_list *rings,
         arena_rewind(job->arena, start);
         return false;
     }
-    take_fill(&scan, filler_finish(&scan.filler), mark, rings->point_count, out);
+    take_fill(&scan, mark, rings->point_count, out);
     return true;
 }

@@ -39,8 +39,9 @@ struct triangulation {
     size_t boundary_count, loop_count;
 };
 
-// Reads `points`, `point_count`, `ends` and `count` of the rings. Long parts about a step thick are
-// left out. With nothing to fill, all counts are 0.
+// Reads `points`, `point_count`, `ends` and `count` of the rings. A long edge that misses a point
+// by about a step is bent through it, unless all points are whole numbers that need no rounding.
+// With nothing to fill, all counts are 0.
 struct triangulation triangulate(struct job *job, const struct ring_list *rings,
                                  enum fill_rule rule);
 
