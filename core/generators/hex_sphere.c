@@ -4,6 +4,7 @@
 #include "core/geometry/geodesic.h"
 #include "core/kernels/text.h"
 #include "core/kernels/vertex.h"
+#include "core/mesh/keep.h"
 #include "core/spec/table.h"
 
 enum uv_layout { GLOBE, CELL };
@@ -228,6 +229,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
                                                 3 * MOST_SIDES * (3.0 * sphere->segments + 1));
     meshd_mesh *mesh = result_single(job, result, (size_t)cost.vertices, 3 * (size_t)cost.triangles,
                                      WITH_SURFACE | (attributes & WITH_ID));
+    struct arena_mark scratch = arena_mark(job->arena);
     meshd_mesh dual = geodesic_divided(job, sphere->segments, 1);
     struct tiling tiling = {sphere, dual.vertex_count, .centers = dual.attributes[MESHD_POSITION],
                             .out = {mesh, 0, mesh->indices}};
@@ -244,6 +246,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     }
     mesh->vertex_count = tiling.out.vertex;
     result->info = describe(job, &tiling);
+    keep_result(job, scratch, result);
 }
 
 const struct descriptor hex_sphere_generator = {

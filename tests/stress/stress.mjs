@@ -59,15 +59,17 @@ async function checkSmallJobs(daemon, seconds) {
 }
 
 // `held` is how many requests the daemon can hold at its peak rate. The clients beyond those pause,
-// so that ten times that rate is offered.
+// so that ten times that rate is offered. The peak is measured before and after, as a machine's speed drifts.
 async function checkTenfold(daemon, choose, held) {
-  const peak = await wrk(daemon, { connections: 4, seconds: SECONDS, choose });
-  await untilMetrics(daemon, isIdle);
-  const connections = 10 * Math.ceil(held(peak.goodRate)), delay = (1000 * connections) / (12 * peak.goodRate);
+  const peakRate = async () => {
+    await untilMetrics(daemon, isIdle);
+    return (await wrk(daemon, { connections: 4, seconds: SECONDS / 2, choose })).goodRate;
+  };
+  const before = await peakRate(), connections = 10 * Math.ceil(held(before)), delay = (1000 * connections) / (12 * before);
   const [over] = await Promise.all([wrk(daemon, { connections, seconds: SECONDS, choose, delay }), checkSmallJobs(daemon, SECONDS)]);
-  const offered = `${connections} clients offering ${(over.rate / peak.goodRate).toFixed(1)} times the peak`;
-  check(over.goodRate >= 0.8 * peak.goodRate,
-    `${over.goodRate.toFixed(0)} good replies/s against a peak of ${peak.goodRate.toFixed(0)}, with ${offered}`);
+  const peak = (before + (await peakRate())) / 2;
+  const offered = `${connections} clients offering ${(over.rate / peak).toFixed(1)} times the peak`;
+  check(over.goodRate >= 0.8 * peak, `${over.goodRate.toFixed(0)} good replies/s against a peak of ${peak.toFixed(0)}, with ${offered}`);
   const late = (await metrics(daemon))['requests_total{status="504"}'] ?? 0;
   check(!over.broken && late <= 0.05 * over.goodRate * SECONDS, `${late} timeouts; ${over.broken ?? 'no socket errors'}`);
 }

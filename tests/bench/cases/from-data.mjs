@@ -73,7 +73,7 @@ const parts = (count) => scattered(count, count).map(([x, z], i) =>
 
 // Its size is its triangles, in patches of a fixed size.
 const earth = (count) => ({
-  spec: { radius: 6371e3, noise: { seed, octaves: 12 }, camera: [0, 0, 9e6], segments: 8, screen_height: Math.round(Math.sqrt(count)) },
+  spec: { radius: 6371e3, noise: { seed, octaves: 12 }, camera: [0, 0, 9e6], segments: 8, screen_height: Math.ceil(count / 500) },
 });
 
 // [type, label, the usual count, the job]. Types in SORTING may grow as a sort does.
