@@ -76,7 +76,8 @@ static inline void fuzz_build(meshd_input *input) {
     const meshd_result *result = meshd_build(workspace, spec, &error);
     if (result)
         check_result(result, meshd_spec_describe(spec));
-    if (!result || !meshd_encode(workspace, spec, result, &error))
+    meshd_coding coding = meshd_spec_describe(spec)->key[0] % MESHD_CODING_COUNT;
+    if (!result || !meshd_encode_compressed(workspace, spec, result, coding, &error))
         expect_clear_error(&error);
     meshd_workspace_reset(workspace);
     meshd_spec_free(spec);

@@ -61,6 +61,12 @@ static void gzip_pieces(struct job *job, void *data) {
         drain_whole(gzip_into(&out, content), &bytes);
         assert_inflates_to(writer_finish(&out), plain, bytes.size);
     }
+    // Copies, of which some are larger than the writer's chunk, take turns with references.
+    struct writer out = {job}, drained = writer_into(job, gzip_into(&out, ANY_BYTES));
+    for (size_t i = 0; i < bytes.piece_count; i++)
+        (i % 3 ? write_copy : write_reference)(&drained, pieces[i].data, pieces[i].size);
+    writer_finish(&drained);
+    assert_inflates_to(writer_finish(&out), plain, bytes.size);
 }
 
 static void zlib_reads_our_gzip(void **state) {
