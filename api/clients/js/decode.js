@@ -5,7 +5,7 @@ const TARGETS = ['gltf', 'three', 'unity', 'godot', 'babylon', 'unreal'];
 const ATTRIBUTES = /** @type {const} */ ([ // name, bit, components
   ['positions', 1, 3], ['normals', 2, 3], ['tangents', 8, 4], ['colors', 16, 4], ['uvs', 4, 2], ['ids', 32, 1],
 ]);
-const SPAN = 4096, BLOCK = 64, PLANES = 4, MOST_DEFLATE_RATIO = 1032;
+const SPAN = 4096, BLOCK = 64, PLANES = 4, SPARE = 3, MOST_DEFLATE_RATIO = 1032;
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /**
@@ -28,6 +28,7 @@ class Reader {
   constructor(bytes) {
     const { buffer, byteOffset, length } = bytes.byteOffset % 4 ? new Uint8Array(bytes) : bytes;
     this.bytes = new Int8Array(/** @type {ArrayBuffer} */ (buffer), byteOffset, length);
+    this.words = new Int32Array(this.bytes.buffer, byteOffset, length >> 2);
     this.view = new DataView(buffer, byteOffset, length);
   }
   /** Skips `size` bytes and their padding, and returns where they start. @param {number} size */
@@ -65,50 +66,96 @@ class Reader {
   expectValues(count) { check(count <= BLOCK * (this.bytes.length - this.at), 'it is cut short'); }
 }
 
-/** Adds plane `p` to the values from `start` to `end`. `masks` and `plane` are places in `bytes`; returns where the plane goes on.
- * @param {Int32Array} values @param {number} start @param {number} end
- * @param {Int8Array} bytes @param {number} masks @param {number} plane @param {number} p */
-function addPlane(values, start, end, bytes, masks, plane, p) {
-  for (let first = start, shift = 8 * p; first < end; first += BLOCK) {
-    if (!(bytes[masks++] >> p & 1)) continue;
-    for (let i = first, stop = Math.min(end, first + BLOCK), from = plane - first; i < stop; i++) values[i] += bytes[from + i] << shift;
-    plane += BLOCK;
+// The loops over values take four at a time, as each turn checks its arrays anew. A channel has SPARE values of room for that.
+
+/** Sets a block to its residuals, and moves on in the planes that its mask names.
+ * @param {Int32Array} values @param {number} i @param {number} end @param {Int32Array} words
+ * @param {number[]} planes Places in `words` @param {number} mask */
+function setResiduals(values, i, end, words, planes, mask) {
+  const p0 = planes[0], p1 = planes[1], p2 = planes[2], p3 = planes[3];
+  for (let k = 0; i < end; i += 4, k++) {
+    const d0 = mask & 1 ? words[p0 + k] : 0, d1 = mask & 2 ? words[p1 + k] : 0;
+    const d2 = mask & 4 ? words[p2 + k] : 0, d3 = mask & 8 ? words[p3 + k] : 0;
+    values[i] = (d0 << 24 >> 24) + (d1 << 24 >> 16) + (d2 << 24 >> 8) + (d3 << 24);
+    values[i + 1] = (d0 << 16 >> 24) + (d1 << 16 >> 24 << 8) + (d2 << 16 >> 24 << 16) + (d3 >> 8 << 24);
+    values[i + 2] = (d0 << 8 >> 24) + (d1 << 8 >> 24 << 8) + (d2 << 8 >> 24 << 16) + (d3 >> 16 << 24);
+    values[i + 3] = (d0 >> 24) + (d1 >> 24 << 8) + (d2 >> 24 << 16) + (d3 >> 24 << 24);
   }
-  return plane;
+  for (let p = 0; p < PLANES; p++) planes[p] += (mask >> p & 1) * BLOCK / 4;
 }
 
-/** @param {Int32Array} values @param {number} i @param {number} end @param {number} a @param {number} b */
-function addPredictions(values, i, end, a, b) {
+/** @param {Int32Array} v @param {number} i @param {number} end @param {number} a @param {number} b */
+function addPredictions(v, i, end, a, b) {
   if (a === 0) return;
-  for (; i < end && i < a + b; i++) values[i] += (i < a ? 0 : values[i - a]) + (i < b || !b ? 0 : values[i - b]);
-  if (b === 0) for (; i < end; i++) values[i] += values[i - a];
-  else for (; i < end; i++) values[i] += values[i - a] + values[i - b] - values[i - a - b];
+  for (; i < end && (i < a + b || i % 4); i++) {
+    v[i] += (i < a ? 0 : v[i - a]) + (i < b || !b ? 0 : v[i - b]) - (i < a + b || !b ? 0 : v[i - a - b]);
+  }
+  if (b === 0) addEarlier(v, i, end, i - a | 0);
+  else addParallelogram(v, i, end, i - a | 0, i - b | 0, i - a - b | 0);
 }
 
-/** @param {Reader} reader @param {Int32Array} values They start as zeros. @param {number} count */
+/** @param {Int32Array} v @param {number} i @param {number} end @param {number} earlier */
+function addEarlier(v, i, end, earlier) {
+  for (; i < end; i += 4, earlier += 4) {
+    v[i] += v[earlier]; v[i + 1] += v[earlier + 1]; v[i + 2] += v[earlier + 2]; v[i + 3] += v[earlier + 3];
+  }
+}
+
+/** @param {Int32Array} v @param {number} i @param {number} end @param {number} left @param {number} up @param {number} diagonal */
+function addParallelogram(v, i, end, left, up, diagonal) {
+  for (; i < end; i += 4, left += 4, up += 4, diagonal += 4) {
+    v[i] += v[left] + v[up] - v[diagonal];
+    v[i + 1] += v[left + 1] + v[up + 1] - v[diagonal + 1];
+    v[i + 2] += v[left + 2] + v[up + 2] - v[diagonal + 2];
+    v[i + 3] += v[left + 3] + v[up + 3] - v[diagonal + 3];
+  }
+}
+
+/** @param {Reader} reader @param {Int32Array} values @param {number} count */
 function readChannel(reader, values, count) {
-  const { bytes, view } = reader, blocks = Math.ceil(count / BLOCK);
+  const { bytes, words, view } = reader, blocks = Math.ceil(count / BLOCK);
   const sizes = reader.take(4 * PLANES), lags = reader.take(8 * Math.ceil(count / SPAN)), masks = reader.take(blocks);
   const planes = [0, 0, 0, 0];
   for (let p = 0; p < PLANES; p++) {
     let size = 0;
     for (let block = 0; block < blocks; block++) size += BLOCK * (bytes[masks + block] >> p & 1);
     check(size === view.getUint32(sizes + 4 * p, true), 'the masks of a channel do not match its planes');
-    planes[p] = reader.take(size);
+    planes[p] = reader.take(size) >> 2;
   }
   for (let start = 0, lag = lags; start < count; start += SPAN, lag += 8) {
     const end = Math.min(count, start + SPAN);
-    for (let p = 0; p < PLANES; p++) planes[p] = addPlane(values, start, end, bytes, masks + start / BLOCK, planes[p], p);
+    values.fill(0, start, end);
+    for (let i = start; i < end; i += BLOCK) {
+      const mask = bytes[masks + i / BLOCK];
+      if (mask) setResiduals(values, i, Math.min(end, i + BLOCK), words, planes, mask);
+    }
     addPredictions(values, start, end, view.getUint32(lag, true), view.getUint32(lag + 4, true));
   }
 }
 
 /** The values last until the next call. @param {Reader} reader @param {number} count */
 function readToScratch(reader, count) {
-  if (reader.scratch.length < count) reader.scratch = new Int32Array(count + (count >> 2));
-  else reader.scratch.fill(0, 0, count);
+  if (reader.scratch.length < count + SPARE) reader.scratch = new Int32Array(count + SPARE + (count >> 2));
   readChannel(reader, reader.scratch, count);
   return reader.scratch;
+}
+
+/** @param {Int32Array} v @param {number} count @param {Int32Array} out @param {number} to @param {number} pitch */
+function spread(v, count, out, to, pitch) {
+  let i = 0;
+  for (; i + 4 <= count; i += 4, to += 4 * pitch) {
+    out[to] = v[i]; out[to + pitch] = v[i + 1]; out[to + 2 * pitch] = v[i + 2]; out[to + 3 * pitch] = v[i + 3];
+  }
+  for (; i < count; i++, to += pitch) out[to] = v[i];
+}
+
+/** @param {Int32Array} v @param {number} count @param {Float32Array} out @param {number} to @param {number} pitch @param {number} step */
+function scale(v, count, out, to, pitch, step) {
+  let i = 0;
+  for (; i + 4 <= count; i += 4, to += 4 * pitch) {
+    out[to] = v[i] * step; out[to + pitch] = v[i + 1] * step; out[to + 2 * pitch] = v[i + 2] * step; out[to + 3 * pitch] = v[i + 3] * step;
+  }
+  for (; i < count; i++, to += pitch) out[to] = v[i] * step;
 }
 
 /** Unpacks one attribute into `target`, `pitch` floats a vertex.
@@ -118,8 +165,8 @@ function unpackAttribute(reader, target, count, components, pitch) {
   const bits = whole ? undefined : new Int32Array(target.buffer, target.byteOffset, target.length);
   for (let component = 0; component < components; component++) {
     const values = readToScratch(reader, count);
-    if (bits) for (let i = 0, to = component; i < count; i++, to += pitch) bits[to] = values[i];
-    else for (let i = 0, to = component; i < count; i++, to += pitch) target[to] = values[i] * step;
+    if (bits) spread(values, count | 0, bits, component, pitch);
+    else scale(values, count | 0, target, component, pitch, step);
   }
 }
 
@@ -156,9 +203,9 @@ function readIndices(reader, packed, count, size) {
   if (!packed) return size === 2 ? reader.array(Uint16Array, count) : reader.array(Uint32Array, count);
   reader.expectValues(count);
   if (size === 2) return new Uint16Array(readToScratch(reader, count).subarray(0, count));
-  const values = new Int32Array(count);
+  const values = new Int32Array(count + SPARE);
   readChannel(reader, values, count);
-  return new Uint32Array(values.buffer);
+  return new Uint32Array(values.buffer, 0, count);
 }
 
 /** @param {Reader} reader @param {boolean} packed */
