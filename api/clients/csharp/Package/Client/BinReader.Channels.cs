@@ -14,12 +14,10 @@ namespace Meshd
         int[] ReadToScratch(int count)
         {
             if (scratch == null || scratch.Length < count) Rent(ref scratch, count, 4);
-            Array.Clear(scratch, 0, count);
             ReadChannel(scratch, count);
             return scratch;
         }
 
-        /// <summary>The values must start as zeros.</summary>
         void ReadChannel(int[] values, int count)
         {
             int blocks = (int)((count + Block - 1L) / Block);
@@ -37,6 +35,8 @@ namespace Meshd
                 for (int start = 0; start < count; start += Span, lags += 8)
                 {
                     int stop = Math.Min(count, start + Span);
+                    // Even in a new array: a fresh page that is read before it is written faults twice.
+                    Array.Clear(values, start, stop - start);
                     for (int p = 0; p < Planes; p++) planes[p] = AddPlane(v + start, v + stop, body + masks + start / Block, planes[p], p);
                     AddPredictions(v, start, stop, BitConverter.ToUInt32(bytes, lags), BitConverter.ToUInt32(bytes, lags + 4));
                 }
@@ -78,6 +78,7 @@ namespace Meshd
                 v[i] += (i < a ? 0 : v[i - a]) + (i < b || b == 0 ? 0 : v[i - b]) - (i < a + b || b == 0 ? 0 : v[i - a - b]);
             if (i == stop) return;
             if (b == 0) AddEarlier(v + i, v + stop, v + i - a);
+            else if (a == 1) AddLeftAndRise(v + i, v + stop, v + i - b);
             else AddParallelogram(v + i, v + stop, v + i - a, v + i - b, v + i - a - b);
         }
 
@@ -100,6 +101,18 @@ namespace Meshd
             }
         }
 
+        // The usual parallelogram. A value's rise over the row above carries on in a register, and waits for no store.
+        static void AddLeftAndRise(int* v, int* stop, int* up)
+        {
+            for (int rise = v[-1] - up[-1]; v < stop; v += 4, up += 4)
+            {
+                rise += v[0]; v[0] = rise + up[0];
+                rise += v[1]; v[1] = rise + up[1];
+                rise += v[2]; v[2] = rise + up[2];
+                rise += v[3]; v[3] = rise + up[3];
+            }
+        }
+
         void Unpack(VertexValues attribute, int count)
         {
             float step = F32();
@@ -118,11 +131,19 @@ namespace Meshd
 
         static void Scale(int* v, int* stop, float* to, long pitch, float step)
         {
+            for (; v + 4 <= stop; v += 4, to += pitch)
+            {
+                *to = v[0] * step; to += pitch; *to = v[1] * step; to += pitch; *to = v[2] * step; to += pitch; *to = v[3] * step;
+            }
             for (; v < stop; v++, to += pitch) *to = *v * step;
         }
 
         static void Spread(int* v, int* stop, int* to, long pitch)
         {
+            for (; v + 4 <= stop; v += 4, to += pitch)
+            {
+                *to = v[0]; to += pitch; *to = v[1]; to += pitch; *to = v[2]; to += pitch; *to = v[3];
+            }
             for (; v < stop; v++, to += pitch) *to = *v;
         }
 
@@ -134,22 +155,28 @@ namespace Meshd
                 ReadChannel(mesh.Indices32, mesh.IndexCount);
                 return;
             }
-            int[] values = ReadToScratch(narrow.Length);
-            for (int i = 0; i < narrow.Length; i++) narrow[i] = (ushort)values[i];
+            fixed (int* values = ReadToScratch(narrow.Length))
+            fixed (ushort* to = narrow)
+                Narrow(values, values + narrow.Length, to);
+        }
+
+        static void Narrow(int* v, int* stop, ushort* to)
+        {
+            for (; v < stop; v += 3, to += 3) { to[0] = (ushort)v[0]; to[1] = (ushort)v[1]; to[2] = (ushort)v[2]; }
         }
 
         static bool AllIndicesFit(MeshData mesh)
         {
             uint limit = (uint)mesh.VertexCount;
             if (mesh.Indices16 != null)
-            {
-                foreach (ushort index in mesh.Indices16) if (index >= limit) return false;
-            }
-            else
-            {
-                fixed (int* indices = mesh.Indices32) return TrianglesFit((uint*)indices, (uint*)indices + mesh.IndexCount, limit);
-            }
-            return true;
+                fixed (ushort* indices = mesh.Indices16) return TrianglesFit(indices, indices + mesh.IndexCount, limit);
+            fixed (int* indices = mesh.Indices32) return TrianglesFit((uint*)indices, (uint*)indices + mesh.IndexCount, limit);
+        }
+
+        static bool TrianglesFit(ushort* corners, ushort* stop, uint limit)
+        {
+            while (corners < stop && corners[0] < limit && corners[1] < limit && corners[2] < limit) corners += 3;
+            return corners == stop;
         }
 
         static bool TrianglesFit(uint* corners, uint* stop, uint limit)

@@ -23,13 +23,11 @@ namespace Meshd
             }
         }
 
-        /// <summary>An array of zeros.</summary>
+        /// <summary>It may hold old values.</summary>
         public static T[] Take(int length)
         {
-            T[] array = length < LeastLength ? null : Remove(length);
-            if (array == null) return length == 0 ? Array.Empty<T>() : new T[length];
-            Array.Clear(array, 0, length);
-            return array;
+            if (length == 0) return Array.Empty<T>();
+            return (length < LeastLength ? null : Remove(length)) ?? new T[length];
         }
 
         static T[] Remove(int length)
