@@ -123,6 +123,20 @@ static class ClientTests
         Expect(listed.SequenceEqual(await meshOf(points, new[] { indices })), "the same mesh from nested arrays");
     }
 
+    public static async Task SendsLargeDataAsForms()
+    {
+        float[] heights = Enumerable.Range(0, 10000).Select(i => i % 7 / 4f).ToArray();
+        Func<object, Task<byte[]>> terrainOf = it => client.GetFileAsync(new Spec("terrain") { ["segments"] = 99, ["heights"] = it });
+        byte[] sent = await terrainOf(heights); // twice, as the server is busy at first
+        Expect(sent.SequenceEqual(await terrainOf(heights.ToList())), "the same terrain as from a list");
+        Func<object, Task<byte[]>> mapOf = it => client.GetFileAsync(new Spec("dig") { ["size"] = new[] { 200, 100 }, ["cells"] = it });
+        foreach (string start in new[] { "\0", "A", "\0\r\n--" + new string('m', 70) + "--\r\n" })
+        {
+            byte[] cells = Encoding.ASCII.GetBytes(start.PadRight(20000, 'A'));
+            Expect((await mapOf(cells)).SequenceEqual(await mapOf(cells.ToList())), "the same map as from a list");
+        }
+    }
+
     public static async Task ReusesRecycledArrays()
     {
         foreach (Target target in new[] { Target.Unity, Target.Godot })

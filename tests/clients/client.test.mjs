@@ -65,6 +65,34 @@ test('typed arrays and bytes mean what plain lists do', async () => {
   await assert.rejects(client.mesh({ type: 'box', size: NaN }), /"size" is NaN/);
 });
 
+test('large data goes as a form, the same each time, and means what plain lists do', async (t) => {
+  const { client: watched, calls } = await behind(t, 'busy-once');
+  const positions = range(9000).map((i) => (i * i) % 101), indices = range(6000).map((i) => (i * 7) % 3000);
+  const spec = { type: 'mesh', positions: Float32Array.from([5, ...positions]).subarray(1), indices: Uint16Array.from(indices) };
+  const asked = watched.file(spec);
+  spec.positions.fill(0); // before the retry
+  assert.deepEqual((await asked).bytes, (await client.file({ type: 'mesh', positions, indices })).bytes);
+  await watched.file({ ...spec, positions: Float64Array.from(positions) });
+  const [first, , again] = calls['busy-once'];
+  assert.match(first.type, /^multipart\/form-data/);
+  assert.ok(first.body.length < 4 * (positions.length + indices.length) + 1000);
+  assert.deepEqual([again.type, again.body], [first.type, first.body]);
+});
+
+test("cells that look like text, or hold a form's boundary, arrive as they are", async (t) => {
+  const { client: watched, calls } = await behind(t, 'plain'), size = [200, 100];
+  const same = async (cells) => assert.deepEqual(
+    (await watched.file({ type: 'dig', size, cells })).bytes, (await client.file({ type: 'dig', size, cells: [...cells] })).bytes);
+  await same(Buffer.alloc(20000, 1));
+  await same(Buffer.alloc(20000, 'A'));
+  const [, boundary] = calls.plain[0].type.split('boundary=');
+  for (const at of range(8)) {
+    const cells = Buffer.alloc(20000, 1);
+    cells.write(`\r\n--${boundary}--\r\n`, at);
+    await same(cells);
+  }
+});
+
 test("base64 is the same without Node's Buffer", (t) => {
   const cells = Uint8Array.from(range(10001), (i) => i * 7).subarray(1), { Buffer } = globalThis;
   t.after(() => Object.assign(globalThis, { Buffer }));

@@ -42,6 +42,15 @@ test('SendsKeys', async (t) => {
   await run('SendsKeys', locked.url, key);
 });
 
+test('large data goes as a form, the same each time, unless it looks like text or holds the boundary', async (t) => {
+  const { url, calls, stop } = await startStandIn(daemon);
+  t.after(stop);
+  await run('SendsLargeDataAsForms', `${url}/busy-once`);
+  const all = calls['busy-once'], forms = all.filter(({ type }) => /^multipart\/form-data; boundary="?m{70}/.test(type));
+  assert.deepEqual(forms, [all[0], all[1], all[3]]);
+  assert.deepEqual(all[0].body, all[1].body);
+});
+
 test('retries as told, times out and cancels', async (t) => {
   const { url, calls, stop } = await startStandIn(daemon);
   t.after(stop);

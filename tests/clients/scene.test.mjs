@@ -74,6 +74,14 @@ test('a map after its edits equals a fresh one, and only touched chunks travel',
   await assertFresh(map, toLiveObject(map), { type: 'dig', ...MAP, edits: map.edits });
 });
 
+test('a map keeps its own copy of large cells', async () => {
+  const cells = range(20000).map((i) => Number(i % 7 > 0 && i < 3000)), spec = { size: [200, 100], chunk_size: 100 };
+  const given = Buffer.from(cells), map = new DigMap(client, { ...spec, cells: given });
+  given.fill(0);
+  await map.update(crater(1));
+  await assertFresh(map, toLiveObject(map), { type: 'dig', ...spec, cells, edits: map.edits });
+});
+
 test('a map forgets a refused edit, and keeps one that was lost on the way', async (t) => {
   const standIn = await startStandIn(daemon);
   t.after(standIn.stop);

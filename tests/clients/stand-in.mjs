@@ -14,6 +14,8 @@ export async function startStandIn(daemon) {
     const call = { at: performance.now(), closed: once(reply, 'close').then(() => performance.now()) };
     const count = (calls[name] ??= []).push(call);
     const body = await buffer(incoming).catch(() => '');
+    const type = incoming.headers['content-type'];
+    Object.assign(call, { body, type });
     const busyFor = (wait) => reply.writeHead(503, { 'Retry-After': wait }).end(BUSY);
     server.emit(name, call);
     if (name === 'silent') return;
@@ -24,7 +26,7 @@ export async function startStandIn(daemon) {
     if (name === 'busy-for-long') return busyFor(new Date(Date.now() + 3600e3).toUTCString());
     if (name === 'busy-once' && count === 1) return busyFor(1);
     if (name === 'second-fails' && count === 2) return reply.writeHead(500).end();
-    const real = await request(daemon, { path, body });
+    const real = await request(daemon, { path, body, headers: type ? { 'Content-Type': type } : {} });
     reply.writeHead(real.status).end(real.body);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');

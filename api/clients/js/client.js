@@ -1,5 +1,8 @@
 // Talks to a meshd daemon (docs/http.md), from browsers and from Node.
+import { bodyOf, stringifySpec } from './body.js';
 import { decode } from './decode.js';
+
+export { stringifySpec };
 
 /**
  * @typedef {{type: string, output?: Record<string, unknown>, [parameter: string]: unknown}} Spec
@@ -31,8 +34,6 @@ const BUSY = [429, 503];
 const CACHE_STATES = ['miss', 'hit', 'joined'];
 const BATCH_MAGIC = 0x4c48534d, MOST_BATCH_ITEMS = 256;
 const LONGEST_TIMER = 2 ** 31 - 1;
-/** @type {Record<string, Float32ArrayConstructor | Uint32ArrayConstructor | undefined>} */
-const BULK_TYPES = { heights: Float32Array, positions: Float32Array, normals: Float32Array, uvs: Float32Array, indices: Uint32Array };
 const utf8 = new TextDecoder();
 
 /** A refusal. Its message is the server's own text. */
@@ -52,30 +53,6 @@ export class MeshdError extends Error {
     this.pointer = isProblem ? problem.pointer : undefined;
   }
 }
-
-/** @param {ArrayBufferView} view */
-function base64({ buffer, byteOffset, byteLength }) {
-  const { Buffer } = /** @type {any} */ (globalThis); // Node's is many times faster
-  if (Buffer) return Buffer.from(buffer, byteOffset, byteLength).toString('base64');
-  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-  let text = '';
-  for (let at = 0; at < byteLength; at += 4096) text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096));
-  return btoa(text);
-}
-
-/** JSON for specs that may hold typed arrays and files' bytes.
- * @param {unknown} specs */
-export const stringifySpec = (specs) => JSON.stringify(specs, /** @this {any} */ function replace(name, value) {
-  // JSON would make it null, which the server takes as "not given".
-  if (typeof value === 'number' && !Number.isFinite(value)) throw new TypeError(`The spec's "${name}" is ${value}; give a finite number`);
-  const given = this[name]; // before a Buffer's toJSON
-  if (given instanceof ArrayBuffer) return base64(new Uint8Array(given));
-  if (!ArrayBuffer.isView(given)) return value;
-  if (given instanceof DataView) return base64(given);
-  const numbers = /** @type {Uint8Array} */ (given), Bulk = BULK_TYPES[name];
-  if (Bulk) return base64(new Bulk(numbers));
-  return given instanceof Uint8Array || given instanceof Uint8ClampedArray ? base64(given) : Array.from(numbers);
-});
 
 /** Milliseconds, spread a little so that refused clients do not all return at once.
  * @param {string | null} retryAfter Seconds or a date @param {number} attempt */
@@ -112,7 +89,7 @@ export class Client {
   /** Gets the file that the spec's own `output` asks for: `glb` by default. JSON text is sent as it is.
    * @param {Spec | string} spec @param {CallOptions} [options] @returns {Promise<Reply>} */
   async file(spec, options) {
-    return this.#send('/v1/mesh', typeof spec === 'string' ? spec : stringifySpec(spec), options);
+    return this.#send('/v1/mesh', typeof spec === 'string' ? { body: spec } : bodyOf(spec), options);
   }
 
   /** Gets many results, with a round trip for each 256. A spec that fails gives its error in place.
@@ -121,7 +98,7 @@ export class Client {
     const outcomes = [];
     for (let first = 0; first < specs.length; first += MOST_BATCH_ITEMS) {
       const items = specs.slice(first, first + MOST_BATCH_ITEMS).map((spec) => this.#asBin(spec));
-      const { bytes: { buffer }, timings } = await this.#send('/v1/batch', stringifySpec(items), options);
+      const { bytes: { buffer }, timings } = await this.#send('/v1/batch', { body: stringifySpec(items) }, options);
       const rows = new Uint32Array(buffer, 0, buffer.byteLength >> 2);
       if (rows[0] !== BATCH_MAGIC || rows[1] !== 1 || rows[2] !== items.length) throw new Error('The reply is not a meshd batch');
       outcomes.push(...await Promise.all(items.map((_, i) => {
@@ -138,7 +115,7 @@ export class Client {
    * @param {CallOptions} [options]
    * @returns {Promise<Record<'types' | 'modifiers', {name: string, summary: string, schema: any, examples: Spec[]}[]>>} */
   async types(options) {
-    return JSON.parse(utf8.decode((await this.#send('/v1/types', undefined, options)).bytes));
+    return JSON.parse(utf8.decode((await this.#send('/v1/types', {}, options)).bytes));
   }
 
   /** @param {Spec} spec */
@@ -156,8 +133,8 @@ export class Client {
     return { ...decoded, reply };
   }
 
-  /** @param {string} path @param {string | undefined} body @param {CallOptions} options @returns {Promise<Reply>} */
-  async #send(path, body, { signal, timeout = this.#options.timeout ?? 30000 } = {}) {
+  /** @param {string} path @param {{body?: BodyInit, type?: string}} content @param {CallOptions} options @returns {Promise<Reply>} */
+  async #send(path, { body, type }, { signal, timeout = this.#options.timeout ?? 30000 } = {}) {
     signal?.throwIfAborted();
     const { key, retries = 3, fetch: send = fetch } = this.#options;
     const allowed = Math.min(timeout || Infinity, LONGEST_TIMER), deadline = performance.now() + allowed;
@@ -166,6 +143,7 @@ export class Client {
     signal?.addEventListener('abort', abort);
     // Without a key, a browser needs no preflight for this.
     const /** @type {Record<string, string>} */ headers = key ? { Authorization: `Bearer ${key}` } : {};
+    if (type) headers['Content-Type'] = type;
     try {
       for (let attempt = 0; ; attempt++) {
         const reply = await send(this.#url + path, { method: body === undefined ? 'GET' : 'POST', body, headers, signal: call.signal });

@@ -1,5 +1,6 @@
 // Sets of meshes that change: a diggable map's chunks (docs/dig.md) and a planet's patches (docs/planet.md).
-import { MeshdError, stringifySpec } from './client.js';
+import { splitSpec, stringifySpec } from './body.js';
+import { MeshdError } from './client.js';
 
 /**
  * @typedef {import('./client.js').Client} Client
@@ -74,8 +75,10 @@ export class DigMap extends LiveMeshes {
   /** @param {Client} client @param {Record<string, unknown> & {edits?: Edit[]}} spec Its `chunk_size` is 32 by default. */
   constructor(client, spec) {
     super(client);
-    // A copy, with its cells or image encoded once and not for each edit.
-    this.#spec = JSON.parse(stringifySpec({ ...('chunkSize' in spec ? {} : { chunk_size: 32 }), ...spec, type: 'dig' }));
+    const { rest, parts } = splitSpec({ ...('chunkSize' in spec ? {} : { chunk_size: 32 }), ...spec, type: 'dig' });
+    // A copy, as the caller may go on to change its own.
+    this.#spec = JSON.parse(stringifySpec(rest));
+    for (const [name, bytes] of parts) this.#spec[name] = bytes.slice();
     this.edits = [...spec.edits ?? []];
   }
 

@@ -118,7 +118,7 @@ namespace Meshd
 
         async Task<byte[]> PostAsync(string path, object specs, CancellationToken cancel)
         {
-            byte[] body = Encoding.UTF8.GetBytes(Json.Write(specs));
+            var body = new RequestBody(specs);
             using (var call = CancellationTokenSource.CreateLinkedTokenSource(cancel))
             {
                 call.CancelAfter(Timeout);
@@ -138,13 +138,13 @@ namespace Meshd
             }
         }
 
-        async Task<byte[]> RetryAsync(string path, byte[] body, CancellationToken cancel)
+        async Task<byte[]> RetryAsync(string path, RequestBody body, CancellationToken cancel)
         {
             var clock = System.Diagnostics.Stopwatch.StartNew();
             for (int attempt = 0; ; attempt++)
             {
                 cancel.ThrowIfCancellationRequested();
-                var request = new HttpRequestMessage(HttpMethod.Post, url + path) { Content = new ByteArrayContent(body) };
+                var request = new HttpRequestMessage(HttpMethod.Post, url + path) { Content = body.NewContent() };
                 if (!string.IsNullOrEmpty(Key)) request.Headers.Authorization = new AuthenticationHeaderValue("Bearer", Key);
                 TimeSpan delay;
                 using (var reply = await http.SendAsync(request, HttpCompletionOption.ResponseHeadersRead, cancel).ConfigureAwait(false))

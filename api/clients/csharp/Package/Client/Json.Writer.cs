@@ -8,14 +8,6 @@ namespace Meshd
 {
     public sealed partial class Json
     {
-        /// <summary>A value that is written once, and then sent many times.</summary>
-        internal sealed class Written
-        {
-            public readonly string Text;
-
-            public Written(object value) { Text = Write(value); }
-        }
-
         static readonly string[] FloatData = { "heights", "positions", "normals", "uvs" };
 
         /// <summary>Writes bytes and bulk data as base64, and an unknown type, such as a Vector3, as its public fields.</summary>
@@ -25,7 +17,6 @@ namespace Meshd
         {
             if (depth > MostDepth) throw new ArgumentException($"The spec's \"{name}\" is nested too deeply");
             if (value == null) return json.Append("null");
-            if (value is Written) return json.Append(((Written)value).Text);
             if (value is bool) return json.Append((bool)value ? "true" : "false");
             if (value is string || value is char || value is Enum) return Quote(json, value.ToString());
             if (value is float || value is double) return json.Append(NumberText(value, name));
@@ -45,7 +36,7 @@ namespace Meshd
         }
 
         /// <summary>Null unless the array's own bytes are what the parameter takes. Printing numbers is far slower.</summary>
-        static byte[] BulkBytes(object value, string name)
+        internal static byte[] BulkBytes(object value, string name)
         {
             bool fits = value is float[] ? FloatData.Contains(name) : value is int[] && name == "indices";
             if (!fits) return null;

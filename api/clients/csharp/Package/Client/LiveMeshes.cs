@@ -77,8 +77,8 @@ namespace Meshd
         public DigMap(Client client, Spec spec) : base(client)
         {
             this.spec = new Spec(spec) { ["type"] = "dig" };
-            // The cells or the image are encoded once, and not for each edit.
-            foreach (var field in spec.Where(it => it.Value is byte[])) this.spec[field.Key] = new Json.Written(field.Value);
+            // The caller may go on to change its cells or image.
+            foreach (var field in spec.Where(it => it.Value is byte[])) this.spec[field.Key] = ((byte[])field.Value).Clone();
             if (!spec.ContainsKey("chunk_size") && !spec.ContainsKey("chunkSize")) this.spec["chunk_size"] = 32;
             edits = (spec.Get("edits") as IEnumerable ?? new object[0]).Cast<object>().ToList();
             kept = edits.Count;
