@@ -1,4 +1,5 @@
 #include "core/mesh/simplify.h"
+#include "core/geometry/facets.h"
 #include "core/modifiers/modifier.h"
 
 struct simplify {
@@ -14,15 +15,18 @@ static const struct param ROWS[] = {
 
 static void estimate(const void *params, struct cost *cost) {
     (void)params;
-    // A flat-shaded mesh gets new normals, which may part its vertices.
+    // New normals may part its vertices.
     cost->vertices = fmax(cost->vertices, 3 * cost->triangles);
-    cost->work += 4 * cost->triangles;             // it is that much slower than other steps
+    if (!cost->counted_later)
+        cost->work += 4 * cost->triangles;         // it is that much slower than other steps
     cost->promises &= ~(unsigned)PROMISE_MANIFOLD; // thin parts may be pinched
 }
 
 static void simplify_mesh(struct job *job, meshd_mesh *mesh, const void *params) {
     const struct simplify *simplify = params;
     mesh_simplify(job, mesh, simplify->ratio, simplify->max_error);
+    if (mesh->attributes[MESHD_NORMAL])
+        mend_normals(job, mesh);
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {
@@ -33,7 +37,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
 const struct descriptor simplify_modifier = {
     .name = "simplify",
     .summary = "Removes the triangles that matter least, keeping borders and seams.",
-    .revision = 1,
+    .revision = 2,
     .params = {TABLE(simplify, ROWS)},
     EXAMPLES(JSON({
                  "type" : "icosphere",

@@ -7,7 +7,7 @@ import { cornersOf } from '../support/results.mjs';
 import { irregularSheet } from '../support/samples.mjs';
 import { fetchFile, fetchResult } from '../support/service.mjs';
 import { daemon, fetchMesh } from '../support/suite.mjs';
-import { areaVector, normalize, split } from '../support/vectors.mjs';
+import { add, areaVector, dot, normalize, split } from '../support/vectors.mjs';
 import { assertNormalsAgreeWithWinding, assertWatertight, edgesOf, measure, uvAreas } from './surface.mjs';
 
 const BARE = { attributes: ['position'] }, SHADED = { attributes: ['position', 'normal'] };
@@ -86,6 +86,25 @@ test('the many vertices of a pole do not use up the share', async () => {
     assert.ok(share > 0.9, `a ${spec.type} keeps ${share} of its volume`);
     assertNormalsAgreeWithWinding(mesh);
   }
+});
+
+test('types that count their triangles late are charged for those that they make', async () => {
+  for (const spec of [{ type: 'sweep', points: [0, 0, 0, 0, 1, 0], steps: 8 }, { type: 'lathe', profile: [[1, 0], [1, 1]], steps: 8 }]) {
+    assert.equal(count(await simplified(spec, { ratio: 0.5 })), count(await fetchMesh(spec)) / 2);
+  }
+});
+
+const COARSE = [[{ type: 'torus_knot' }, 0.02], [{ type: 'sweep', points: [[0, 0, 0], [0, 1, 0], [1, 1, 0], [1, 1, 1]] }, 0.1]];
+
+function assertNoneFacesAway(mesh) {
+  const normals = cornersOf(mesh, split(mesh.normals, 3));
+  const away = cornersOf(mesh, split(mesh.positions, 3)).filter((corners, t) => dot(areaVector(corners), normals[t].reduce(add)) < 0);
+  assert.deepEqual(away, []);
+  assert.ok(count(mesh) >= 12);
+}
+
+test('no triangle of a very coarse result faces away from its normals', async () => {
+  for (const [spec, ratio] of COARSE) assertNoneFacesAway(await simplified(spec, { ratio }));
 });
 
 test('a flat-shaded mesh shrinks, and is flat-shaded still', async () => {
