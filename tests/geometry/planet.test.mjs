@@ -68,6 +68,22 @@ test('random planets close across levels, at any size and in any encoding', asyn
   }
 });
 
+test('patches meet exactly under quarter turns and powers of two, and to 2^-21 of their edge under any transform', async () => {
+  const spec = { radius: EARTH, noise: ROUGH, ...QUICK };
+  spec.camera = await above(spec, [1, -2, 3], 10);
+  const under = async (transform) => (await fetchPlanet({ ...spec, modifiers: [{ type: 'transform', ...transform }] })).meshes;
+  assertOneClosedSurface(await under({ rotate: [90, 180, 0], scale: [-1, 0.5, 4] }));
+  const moved = await under({ rotate: [10, 20, 30], scale: 0.001 }), seen = new Map();
+  (await fetchPlanet(spec)).meshes.forEach((mesh, i) => {
+    const before = worldPositions(mesh), after = worldPositions(moved[i]), edge = EARTH / 2 ** levelOf(mesh.name);
+    before.forEach((point, v) => {
+      const other = seen.get(String(point)) ?? { at: after[v], edge };
+      assert.ok(length(subtract(after[v], other.at)) <= 2 ** -21 * 0.001 * Math.max(edge, other.edge), mesh.name);
+      seen.set(String(point), other);
+    });
+  });
+});
+
 test('patches meet exactly in centimetres too, where the same planet is in metres', async () => {
   for (const planet of [{ radius: EARTH, noise: ROUGH, ...QUICK }, { radius: 3.3, segments: 10, pixel_error: 200 }]) {
     const spec = { ...planet, camera: await above(planet, [1, -2, 3], 0) };

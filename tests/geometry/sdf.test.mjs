@@ -202,6 +202,21 @@ test('in centimetres, boxes of up to 160 cells meet exactly, whatever their orig
   }
 });
 
+test('in centimetres, larger boxes part by at most 2^-23 of their side', async () => {
+  const cell_size = 0.999, field = { type: 'plane', noise: { frequency: 0.3, amplitude: 3 } };
+  const onWall = async (from, to) => {
+    const box = { cell_size, min: scale([from, -5, 0], cell_size), max: scale([to, 5, 20], cell_size) };
+    const points = worldPositions(await meshOf({ field, ...box }, { ...BARE, target: 'unreal' }));
+    return points.filter(([x]) => Math.abs(x / 100 / cell_size - 7) < 1 / 2000);
+  };
+  const small = await onWall(-3, 7);
+  assert.ok(small.length > 20);
+  for (const cells of [170, 400, 2048]) {
+    const large = await onWall(7, 7 + cells), most = 2 ** -23 * 100 * cell_size * cells;
+    assert.ok(small.every((a) => large.some((b) => a.every((value, axis) => Math.abs(value - b[axis]) <= most))), `${cells} cells`);
+  }
+});
+
 test('tilted noise is the same pattern as upright noise', async () => {
   for (const kind of ['perlin', 'value', 'cellular']) {
     const spec = (rotate) => ({ field: { type: 'sphere', radius: 2, noise: { kind, octaves: 2 }, rotate }, cell_size: 0.125 });
