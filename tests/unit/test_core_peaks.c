@@ -45,8 +45,9 @@ static void flat_volumes_with_occlusion(void **state) {
 // The corner is glass, so the stone shows behind each of its inner faces.
 static void narrow_and_flat_volumes_with_glass(void **state) {
     (void)state;
-    static const int SIZES[][3] = {{1500, 1500, 1}, {1, 1500, 1500}, {2, 1000, 1000}, {8, 600, 600},
-                                   {17, 400, 400},  {20, 400, 400},  {12000, 16, 16}};
+    static const int SIZES[][3] = {{1500, 1500, 1}, {1, 1500, 1500}, {2, 1000, 1000},
+                                   {8, 600, 600},   {17, 400, 400},  {20, 400, 400},
+                                   {12000, 16, 16}, {8, 8, 60000},   {65, 20000, 1}};
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         const int *size = SIZES[i];
         int glass[3], area = 0;
@@ -60,7 +61,7 @@ static void narrow_and_flat_volumes_with_glass(void **state) {
         snprintf(json, sizeof json,
                  "{\"type\": \"voxels\", \"ao\": true, \"merge\": \"watertight\", "
                  "\"size\": [%d, %d, %d], \"palette\": [{}, {}, {\"transparent\": true}], "
-                 "\"edits\": [{\"type\": \"box\", \"min\": 0, \"max\": 12000, \"material\": 1},"
+                 "\"edits\": [{\"type\": \"box\", \"min\": 0, \"max\": 60000, \"material\": 1},"
                  "{\"type\": \"box\", \"min\": 0, \"max\": [%d, %d, %d], \"material\": 2}]}",
                  size[0], size[1], size[2], glass[0], glass[1], glass[2]);
         assert_true(build_within(json, (size_t)size[0] * size[1] * size[2]) == area);

@@ -5,8 +5,13 @@
 #include <string.h>
 
 enum { CELLS_WORTH_THREADS = 1 << 21, STEPS_BETWEEN_POLLS = 1 << 16 };
-// Below these, the masks of a layer and those of the volume are not given back.
-enum { WORDS_WORTH_FREEING = 1 << 11, CELLS_WORTH_FREEING = 1 << 19 };
+// Below these, the masks of a layer, the list of layers and the masks of the volume are not given
+// back.
+enum {
+    WORDS_WORTH_FREEING = 1 << 11,
+    LAYERS_WORTH_FREEING = 1 << 13,
+    CELLS_WORTH_FREEING = 1 << 19
+};
 
 struct search {
     const struct volume *volume; // turned, but for its cells
@@ -183,19 +188,21 @@ static struct face_layer merge_faces(struct job *job, const struct search *searc
     return found;
 }
 
-// Gives back all that came after the mark, but for the layers' arrays.
-static void keep_layers(struct job *job, struct arena_mark mark, const struct face_stack *stacks,
+// Gives back all that came after the mark, but for the layers and their arrays.
+static void keep_layers(struct job *job, struct arena_mark mark, struct face_stack *stacks,
                         size_t stack_count) {
     size_t count = 0;
     for (size_t i = 0; i < stack_count; i++)
-        count += 3 * stacks[i].layer_count;
+        count += 1 + 3 * stacks[i].layer_count;
     struct kept_range *arrays = NEW(job, struct kept_range, count), *out = arrays;
-    for (const struct face_stack *stack = stacks; stack < stacks + stack_count; stack++)
+    for (struct face_stack *stack = stacks; stack < stacks + stack_count; stack++) {
+        *out++ = (struct kept_range)KEPT(stack->layers, stack->layer_count);
         for (struct face_layer *at = stack->layers; at < stack->layers + stack->layer_count; at++) {
             *out++ = (struct kept_range)KEPT(at->rectangles, at->count);
             *out++ = (struct kept_range)KEPT(at->materials, at->count);
             *out++ = (struct kept_range)KEPT(at->shades, at->shades ? at->count : 0);
         }
+    }
     keep_arrays(job, mark, arrays, count);
 }
 
@@ -206,7 +213,7 @@ static void search_direction(struct job *job, void *data, size_t direction) {
     struct arena_mark mark = arena_mark(job->arena);
     struct view view = search->views[normal];
     const struct layer_work work = new_layer_work(job, search, &view);
-    struct face_stack stack = {search->found.stacks[direction].layers, 0, view.x_axis};
+    struct face_stack stack = {NEW(job, struct face_layer, depth), 0, view.x_axis};
     for (size_t layer = apron; layer < depth - apron; layer++) {
         size_t front = direction % 2 ? layer - 1 : layer + 1;
         struct layer_pair at = {normal, layer, front, front < depth};
@@ -224,17 +231,20 @@ static void search_direction(struct job *job, void *data, size_t direction) {
         }
     }
     job_limit_triangles(job, 2 * uncounted);
-    search->found.stacks[direction] = stack;
-    if (view.words * view.height >= WORDS_WORTH_FREEING || view_is_window(&view))
+    if (view.words * view.height >= WORDS_WORTH_FREEING || view_is_window(&view) ||
+        depth >= LAYERS_WORTH_FREEING)
         keep_layers(job, mark, &stack, 1);
+    search->found.stacks[direction] = stack;
 }
 
 // A row takes a word of each mask however short it is, so a volume that is narrow along x is
 // searched with its axes turned round.
 static size_t first_axis(const size_t size[3]) {
     size_t longest = size[1] >= smaller(size[2], 256) ? 1 : 2; // y is the quicker to copy
-    // From 16 cells on, turning costs time, and pays only in a large volume's memory.
-    size_t narrow = size[0] * size[1] * size[2] >= CELLS_WORTH_FREEING ? 32 : 16;
+    // From 16 cells on, turning costs time, and pays only in a large volume's memory. A flat strip
+    // gains a window along x by it.
+    bool large = size[0] * size[1] * size[2] >= CELLS_WORTH_FREEING;
+    size_t narrow = !large ? 16 : smaller(size[1], size[2]) < 3 ? 257 : 32;
     return size[0] < narrow && size[longest] >= 4 * size[0] ? longest : 0;
 }
 
@@ -246,8 +256,6 @@ struct volume_faces volume_faces(struct job *job, const struct volume *volume,
     struct search search = {
         &turned, {strides[first], strides[(first + 1) % 3], strides[(first + 2) % 3]}, rules};
     struct face_stack *stacks = search.found.stacks;
-    for (size_t direction = 0; direction < DIRECTIONS; direction++)
-        stacks[direction].layers = NEW(job, struct face_layer, turned.size[direction / 2]);
     struct arena_mark mark = arena_mark(job->arena);
     volume_views(job, volume, first, rules, search.views);
     size_t cells = volume_cell_count(volume);
