@@ -49,38 +49,38 @@ static const uint32_t *sort_by_lower_end(struct job *job, const meshd_mesh *mesh
     return sorted;
 }
 
-// Among those with one lower end, the upper end names the edge. Returns how many edges there are.
-static size_t link_rings(struct job *job, const meshd_mesh *mesh, const struct edges edges) {
+// Among those with one lower end, the upper end names the edge.
+static void link_rings(struct job *job, const meshd_mesh *mesh, const struct edges edges) {
     const uint32_t *sorted = sort_by_lower_end(job, mesh, edges);
-    struct reached {
-        uint32_t from, first; // the lower end's turn, and the first corner of the edge from it
-    } *reached = NEW_ZEROED(job, struct reached, mesh->vertex_count);
+    // For each upper end, the least of its corners with their turns above them. Turns count down
+    // from one lower end to the next, so that is the first corner of the latest edge to it.
+    uint64_t *reached = NEW(job, uint64_t, mesh->vertex_count), turn = UINT32_MAX;
+    memset(reached, 0xFF, mesh->vertex_count * sizeof *reached);
     job_poll(job);
-    size_t count = 0;
-    for (uint32_t i = 0, turn = 1, end = mesh->index_count; i < end; i++) {
-        turn += sorted[i] >= NEXT_END;
+    for (size_t i = 0, end = mesh->index_count; i < end; i++) {
+        turn -= sorted[i] >= NEXT_END;
         uint32_t corner = sorted[i] & ~NEXT_END;
-        struct reached *high = &reached[edges.rings[corner]];
-        bool is_new = high->from != turn;
-        uint32_t first = either(is_new, corner, high->first);
-        *high = (struct reached){turn, first};
+        uint64_t *least = &reached[edges.rings[corner]];
+        uint32_t first = (uint32_t)(*least = smaller(*least, turn << 32 | corner));
         edges.rings[corner] = edges.rings[first];
         edges.rings[first] = corner;
-        count += is_new;
     }
-    return count;
 }
 
 struct edges mesh_edges(struct job *job, const meshd_mesh *mesh, const uint32_t *points) {
     struct edges edges = {mesh->indices, points, NEW(job, uint32_t, mesh->index_count)};
     struct arena_mark scratch = arena_mark(job->arena);
-    edges.count = link_rings(job, mesh, edges);
+    link_rings(job, mesh, edges);
     arena_rewind(job->arena, scratch);
-    uint32_t *first = edges.firsts = NEW(job, uint32_t, edges.count + 1);
-    for (uint32_t corner = 0, count = mesh->index_count; corner < count; corner++) {
-        *first = corner;
-        first += edges.rings[corner] >= corner;
+    edges.firsts = NEW(job, uint32_t, mesh->index_count);
+    for (uint32_t i = 0, count = mesh->index_count; i < count; i += 3) {
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            edges.firsts[edges.count] = i + k;
+            edges.count += edges.rings[i + k] >= i + k;
+        }
     }
+    arena_shrink(job->arena, edges.firsts, edges.count * sizeof *edges.firsts);
     return edges;
 }
 
