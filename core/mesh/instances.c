@@ -1,6 +1,7 @@
 #include "core/mesh/instances.h"
 
 #include "core/base/growing.h"
+#include "core/mesh/keep.h"
 #include "core/mesh/transform.h"
 
 enum { WORTHWHILE_TRIANGLES = 200000 };
@@ -36,12 +37,11 @@ struct baking {
     const uint32_t *uses;             // of each old mesh, or NULL if all must be copied
 };
 
-static void bake_mesh(struct job *job, void *data, size_t index) {
+static void bake_mesh(struct job *job, meshd_mesh *mesh, const void *data) {
     const struct baking *baking = data;
-    const meshd_instance *instance = baking->instances[index];
+    const meshd_instance *instance = baking->instances[mesh - baking->meshes];
     if (!instance)
         return;
-    meshd_mesh *mesh = &baking->meshes[index];
     if (!baking->uses || baking->uses[instance->mesh] > 1)
         *mesh = mesh_copy(job, mesh);
     mesh->name = instance->name;
@@ -78,8 +78,7 @@ static void bake(struct job *job, meshd_result *result, const bool *kept, bool i
         result->instances[result->instance_count] = old.instances[i];
         result->instances[result->instance_count++].mesh = places[mesh] - 1;
     }
-    job_parallel(job, result->mesh_count, result_triangles(result) >= WORTHWHILE_TRIANGLES,
-                 bake_mesh, &baking);
+    result_for_each(job, result, WORTHWHILE_TRIANGLES, bake_mesh, &baking);
 }
 
 void result_bake_instances(struct job *job, meshd_result *result, const bool *kept) {

@@ -1,11 +1,13 @@
 #include "core/mesh/keep.h"
 
 #include "core/base/keep_arrays.h"
+#include "core/mesh/fetch.h"
 
 #include <string.h>
 
 // Bytes. Listing and sorting a range costs as much as moving a few hundred.
 enum { LEAST_GAIN = 1024, LEAST_GAIN_FOR_EACH_RANGE = 32 };
+enum { MOST_RUNS = 256, FETCHED_AHEAD = 2 }; // threads take meshes in runs
 
 // The ranges are walked twice: first to count them, with no list, and then to list them.
 struct walk {
@@ -106,15 +108,31 @@ void keep_result_in_lanes(struct job *job, const struct arena_mark *marks, meshd
 
 struct each_mesh {
     meshd_mesh *meshes;
+    size_t count, run_length;
     mesh_work *work;
     const void *data;
 };
 
-static void work_on_mesh(struct job *job, void *data, size_t index) {
+// A small mesh's buffers end before the processor learns to read ahead in them.
+FETCHING void fetch_start(const meshd_mesh *mesh) {
+    enum { LINE = 16, MOST = 32 * LINE }; // floats
+    __builtin_prefetch(mesh->submeshes);
+    for (size_t a = MESHD_POSITION; a <= MESHD_NORMAL && mesh->attributes[a]; a++)
+        for (size_t i = 0; i < smaller(3 * (size_t)mesh->vertex_count, MOST); i += LINE)
+            __builtin_prefetch(mesh->attributes[a] + i);
+}
+
+static void work_on_run(struct job *job, void *data, size_t run) {
     const struct each_mesh *each = data;
-    struct arena_mark mark = arena_mark(job->arena);
-    each->work(job, &each->meshes[index], each->data);
-    keep_meshes(job, mark, &each->meshes[index], 1);
+    size_t first = run * each->run_length, end = smaller(first + each->run_length, each->count);
+    for (size_t i = first; i < end; i++) {
+        job_poll(job);
+        if (i + FETCHED_AHEAD < end) // another thread may be changing those past the end
+            fetch_start(&each->meshes[i + FETCHED_AHEAD]);
+        struct arena_mark mark = arena_mark(job->arena);
+        each->work(job, &each->meshes[i], each->data);
+        keep_meshes(job, mark, &each->meshes[i], 1);
+    }
 }
 
 void result_for_each(struct job *job, meshd_result *result, size_t worthwhile_triangles,
@@ -124,6 +142,8 @@ void result_for_each(struct job *job, meshd_result *result, size_t worthwhile_tr
         work(job, result->meshes, data);
         return;
     }
-    job_parallel(job, result->mesh_count, result_triangles(result) >= worthwhile_triangles,
-                 work_on_mesh, &(struct each_mesh){result->meshes, work, data});
+    size_t count = result->mesh_count, run_length = count / MOST_RUNS + 1;
+    job_parallel(job, (count + run_length - 1) / run_length,
+                 result_triangles(result) >= worthwhile_triangles, work_on_run,
+                 &(struct each_mesh){result->meshes, count, run_length, work, data});
 }

@@ -17,7 +17,10 @@ static vec4 *sum_faces(struct job *job, const meshd_mesh *mesh, const uint32_t *
         uint32_t joined[3 * SURFACE_BLOCK];
         for (size_t i = 0; points && i < 3 * block.count; i++)
             joined[i] = points[groups[3 * first + i]];
-        job->kernels->surface->add_normals(sums, points ? joined : groups + 3 * first, block);
+        const uint32_t *targets = points ? joined : groups + 3 * first;
+        if (is_scattered_at(mesh, 3 * first))
+            fetch_rows(sums, sizeof *sums, targets, 3 * block.count);
+        job->kernels->surface->add_normals(sums, targets, block);
     }
     return sums;
 }
@@ -70,6 +73,8 @@ void mesh_flat_normals(struct job *job, meshd_mesh *mesh) {
     for (size_t first = 0; first < mesh->index_count / 3; first += SURFACE_BLOCK) {
         struct triangle_block block = block_at(job, mesh, first);
         float normals[3 * SURFACE_BLOCK];
+        if (is_scattered_at(mesh, 3 * first))
+            splitter_fetch(&splitter, index, 3 * block.count);
         job->kernels->surface->face_normals(normals, block);
         for (size_t i = 0; i < block.count; i++)
             for (size_t k = 0; k < 3; k++)
@@ -115,7 +120,14 @@ void mesh_creased_normals(struct job *job, meshd_mesh *mesh, double degrees) {
     mesh_join_at_points(job, mesh, points);
     struct splitter splitter = splitter_new(job, mesh, 3);
     uint32_t *indices = mesh->indices;
-    for (size_t i = 0, count = mesh->index_count; i < count; i++)
-        split_corner(&splitter, indices + i, normals + 3 * (size_t)fans[i], 3);
+    for (size_t first = 0; first < mesh->index_count; first += SURFACE_BLOCK) {
+        size_t count = smaller(SURFACE_BLOCK, mesh->index_count - first);
+        if (is_scattered_at(mesh, first)) {
+            fetch_rows(normals, sizeof(float[3]), fans + first, count);
+            splitter_fetch(&splitter, indices + first, count);
+        }
+        for (size_t i = first; i < first + count; i++)
+            split_corner(&splitter, indices + i, normals + 3 * (size_t)fans[i], 3);
+    }
     mesh->attributes[MESHD_NORMAL] = splitter_finish(&splitter, UP);
 }

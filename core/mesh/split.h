@@ -3,7 +3,7 @@
 #ifndef CORE_MESH_SPLIT_H
 #define CORE_MESH_SPLIT_H
 
-#include "core/mesh/mesh.h"
+#include "core/mesh/fetch.h"
 
 #include <string.h>
 
@@ -36,6 +36,13 @@ uint32_t *mesh_split_by_triangle(struct job *job, meshd_mesh *mesh, const uint8_
 static inline uint32_t *splitter_copy(const struct splitter *splitter, size_t number,
                                       size_t width) {
     return splitter->blocks[number / COPIES_IN_BLOCK] + number % COPIES_IN_BLOCK * (2 + width);
+}
+
+// Fetches what split_corner will read for these corners.
+FETCHING void splitter_fetch(const struct splitter *splitter, const uint32_t *indices,
+                             size_t count) {
+    fetch_rows(splitter->newest, sizeof(uint32_t), indices, count);
+    fetch_rows(splitter->labels, splitter->width * sizeof(uint32_t), indices, count);
 }
 
 // Labels are compared as bits. `width` is the splitter's, as a constant that unrolls the loops.
