@@ -65,8 +65,8 @@ void mesh_copy_vertices(meshd_mesh *to, size_t to_first, const meshd_mesh *from,
     for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++) {
         size_t width = attribute_width(a);
         if (to->attributes[a])
-            memcpy(to->attributes[a] + to_first * width, from->attributes[a] + from_first * width,
-                   count * width * sizeof(float));
+            memmove(to->attributes[a] + to_first * width, from->attributes[a] + from_first * width,
+                    count * width * sizeof(float));
     }
 }
 

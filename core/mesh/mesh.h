@@ -38,7 +38,7 @@ size_t result_triangles(const meshd_result *result);
 
 // A mesh with buffers and submeshes of its own. Outlines are shared, as nothing changes them.
 meshd_mesh mesh_copy(struct job *job, const meshd_mesh *mesh);
-// Copies every attribute that `to` has.
+// Copies every attribute that `to` has. The two may be one mesh.
 void mesh_copy_vertices(meshd_mesh *to, size_t to_first, const meshd_mesh *from, size_t from_first,
                         size_t count);
 // Forgets the attributes that are not in the set.

@@ -48,22 +48,37 @@ static bool snap(meshd_mesh *mesh, struct plane plane, float tolerance) {
 }
 
 // The second half of the vertices reflects the first. Those on the plane become one, unless the
-// surface has a crease there.
+// surface has a crease there. The runs of reflections between them slide down.
 static void join_halves(struct job *job, meshd_mesh *mesh, struct plane plane) {
     float *positions = mesh->attributes[MESHD_POSITION] + plane.axis;
     const float *normals = mesh->attributes[MESHD_NORMAL];
-    uint32_t half = mesh->vertex_count / 2, *joined = NEW(job, uint32_t, mesh->vertex_count);
-    for (uint32_t v = 0, reflection = half; v < half; v++, reflection++) {
-        joined[v] = v;
-        joined[reflection] = reflection;
-        if (positions[3 * (size_t)v] != plane.at)
-            continue;
-        positions[3 * (size_t)reflection] = plane.at;
-        if (!normals || fabsf(normals[3 * (size_t)v + plane.axis]) < 1e-5f)
-            joined[reflection] = v;
+    const uint32_t half = mesh->vertex_count / 2;
+    struct arena_mark scratch = arena_mark(job->arena);
+    uint32_t *numbers = NEW(job, uint32_t, half), count = half, run = 0; // of the reflections
+    for (uint32_t v = 0; v < half; v++) {
+        if (positions[3 * (size_t)v] == plane.at) {
+            positions[3 * ((size_t)half + v)] = plane.at;
+            if (!normals || fabsf(normals[3 * (size_t)v + plane.axis]) < 1e-5f) {
+                mesh_copy_vertices(mesh, count - run, mesh, half + v - run, run);
+                numbers[v] = v;
+                run = 0;
+                continue;
+            }
+        }
+        numbers[v] = count++;
+        run++;
     }
-    mesh_redirect(mesh, joined);
-    mesh_drop_unused(job, mesh);
+    mesh_copy_vertices(mesh, count - run, mesh, 2 * half - run, run);
+    mesh->vertex_count = count;
+    uint32_t *indices = mesh->indices;
+    for (size_t i = 0, end = count < 2 * half ? mesh->index_count : 0; i < end; i += 3) {
+        if (indices[i] < half)
+            continue;
+#pragma GCC unroll 3
+        for (size_t k = i; k < i + 3; k++)
+            indices[k] = numbers[indices[k] - half];
+    }
+    arena_rewind(job->arena, scratch);
 }
 
 static void add_mirrored(struct job *job, mesh_list *out, meshd_mesh *mesh,
