@@ -100,10 +100,10 @@ static void estimate(const void *params, struct cost *cost) {
 }
 
 static void place_quad_sheet(struct job *job, const struct grid *grid, const struct board *board,
-                             meshd_mesh *mesh) {
+                             unsigned attributes, meshd_mesh *mesh) {
     size_t last = grid->cells[0], length = grid->cells[1] + 1;
     const float *heights = board->heights;
-    mesh_new_vertices(job, mesh, (last + 1) * length, WITH_SURFACE);
+    mesh_new_vertices(job, mesh, (last + 1) * length, attributes | WITH_NORMAL);
     float *padded = NEW_ZEROED(job, float, length + 2) + 1;
     struct height_row row = {.z = board->tiling.coordinates[1],
                              .heights = padded,
@@ -133,7 +133,32 @@ static void place_quad_sheet(struct job *job, const struct grid *grid, const str
                                          mesh->attributes[MESHD_NORMAL] + 3 * i * length, &row,
                                          length);
     }
-    lattice_uvs(job, mesh->attributes[MESHD_UV], length - 1, last, 1, 1, 1);
+    if (attributes & WITH_UV)
+        lattice_uvs(job, mesh->attributes[MESHD_UV], length - 1, last, 1, 1, 1);
+}
+
+static void place_corners(struct job *job, const struct grid *grid, const struct board *board,
+                          unsigned attributes, meshd_mesh *mesh) {
+    if (is_quad_sheet(grid))
+        place_quad_sheet(job, grid, board, attributes, mesh);
+    else
+        corners_place(job, board, attributes, mesh);
+}
+
+// The shared corners lie after the cells' copies of them, so that their memory is used again.
+static void place_split_cells(struct job *job, const struct grid *grid, const struct board *board,
+                              unsigned attributes, meshd_mesh *mesh) {
+    const struct tiling *tiling = &board->tiling;
+    size_t count = tiling_cell_count(tiling) * tiling->sides;
+    attributes &= board->cell_uvs ? ~(unsigned)WITH_UV : ~0U;
+    mesh_new_vertices(job, mesh, count, attributes);
+    struct arena_mark scratch = arena_mark(job->arena);
+    meshd_mesh shared = {0};
+    place_corners(job, grid, board, attributes, &shared);
+    board_split_cells(job, tiling, &shared, mesh);
+    arena_rewind(job->arena, scratch);
+    if (board->cell_uvs)
+        board_cell_uvs(tiling, mesh->attributes[MESHD_UV] = NEW(job, float, 2 * count));
 }
 
 // A palette without `materials` paints every cell with its first entry.
@@ -174,13 +199,11 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
         }
         board_new_vertices(job, mesh, count, attributes & WITH_SURFACE, &(vec3){0, 1, 0});
         board_level_cells(job, &board, levels, mesh);
-    } else if (is_quad_sheet(grid)) {
-        place_quad_sheet(job, grid, &board, mesh);
+    } else if (faces.shared) {
+        place_corners(job, grid, &board, attributes & WITH_SURFACE, mesh);
     } else {
-        corners_place(job, &board, attributes & WITH_SURFACE, mesh);
+        place_split_cells(job, grid, &board, attributes & WITH_SURFACE, mesh);
     }
-    if (!faces.discrete && !faces.shared)
-        board_split_cells(job, &board, mesh);
     board_add_faces(job, &board, &faces, result->materials, mesh);
     if (attributes & WITH_ID)
         board_add_ids(job, &board, faces.walls, mesh);

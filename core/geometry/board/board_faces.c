@@ -10,41 +10,51 @@ static const quad_corners SHEET_QUAD = {0, 1, 2, 1, 3, 2}, DISCRETE_QUAD = {0, 1
 static const uint8_t HEXAGON[] = {0, 1, 2, 2, 3, 4, 4, 5, 0, 0, 2, 4};
 static const uint8_t EACH_CORNER[] = {0, 1, 2, 3, 4, 5};
 
-// For each cell, writes the vertices of `size` listed corners at the place for its material.
-static void number_cells(struct job *job, const struct tiling *tiling, bool shared,
-                         const uint8_t *listed, size_t size, const uint8_t *materials,
+// For each cell of row `i`, writes the vertices of `size` listed corners at the place for its
+// material. Without `corners`, each cell has vertices of its own.
+static void number_row(struct job *job, const struct tiling *tiling, const struct corners *corners,
+                       size_t i, const uint8_t *listed, size_t size, const uint8_t *materials,
+                       uint32_t **places) {
+    tiling_poll(job, tiling, i);
+    size_t length = tiling->cells[1];
+    struct cell_row row = {.step = corners ? corners_step(corners) : 2 * (uint32_t)tiling->sides,
+                           .size = size,
+                           .count = length,
+                           .materials = materials ? materials + i * length : NULL};
+    for (size_t j = 0; j < smaller(2, length); j++) {
+        uint32_t vertices[MOST_SIDES], first = (uint32_t)((i * length + j) * tiling->sides);
+        if (corners)
+            corners_of_cell(corners, i, j, vertices);
+        for (size_t n = 0; n < size; n++)
+            row.numbers[j][n] = corners ? vertices[listed[n]] : first + listed[n];
+    }
+    job->kernels->board->cell_numbers(places, &row);
+}
+
+static void number_cells(struct job *job, const struct tiling *tiling,
+                         const struct board_faces *faces, const uint8_t *listed, size_t size,
                          uint32_t **places) {
     struct arena_mark mark = arena_mark(job->arena);
-    const struct corners corners = shared ? corners_new(job, tiling) : (struct corners){0};
-    size_t length = tiling->cells[1];
-    struct cell_row row = {.step = shared ? corners_step(&corners) : 2 * (uint32_t)tiling->sides,
-                           .size = size,
-                           .count = length};
-    for (size_t i = 0; i < tiling->cells[0]; i++) {
-        tiling_poll(job, tiling, i);
-        for (size_t j = 0; j < smaller(2, length); j++) {
-            uint32_t vertices[MOST_SIDES], first = (uint32_t)((i * length + j) * tiling->sides);
-            if (shared)
-                corners_of_cell(&corners, i, j, vertices);
-            for (size_t n = 0; n < size; n++)
-                row.numbers[j][n] = shared ? vertices[listed[n]] : first + listed[n];
-        }
-        row.materials = materials ? materials + i * length : NULL;
-        job->kernels->board->cell_numbers(places, &row);
-    }
+    const struct corners corners = faces->shared ? corners_new(job, tiling) : (struct corners){0};
+    for (size_t i = 0; i < tiling->cells[0]; i++)
+        number_row(job, tiling, faces->shared ? &corners : NULL, i, listed, size, faces->materials,
+                   places);
     arena_rewind(job->arena, mark);
 }
 
-void board_split_cells(struct job *job, const struct board *board, meshd_mesh *mesh) {
-    const struct tiling *tiling = &board->tiling;
-    size_t count = tiling_cell_count(tiling) * tiling->sides;
-    uint32_t *sources = NEW(job, uint32_t, count), *place = sources;
-    number_cells(job, tiling, true, EACH_CORNER, tiling->sides, NULL, &place);
-    if (board->cell_uvs)
-        mesh->attributes[MESHD_UV] = NULL;
-    mesh_pick_vertices(job, mesh, sources, count);
-    if (board->cell_uvs)
-        board_cell_uvs(tiling, mesh->attributes[MESHD_UV] = NEW(job, float, 2 * count));
+void board_split_cells(struct job *job, const struct tiling *tiling, const meshd_mesh *shared,
+                       meshd_mesh *mesh) {
+    const struct corners corners = corners_new(job, tiling);
+    size_t count = tiling->cells[1] * tiling->sides;
+    uint32_t *sources = NEW(job, uint32_t, count);
+    for (size_t i = 0; i < tiling->cells[0]; i++) {
+        number_row(job, tiling, &corners, i, EACH_CORNER, tiling->sides, NULL,
+                   &(uint32_t *){sources});
+        for (size_t a = 0; a < MESHD_ATTRIBUTE_COUNT; a++)
+            if (mesh->attributes[a])
+                pick_values(mesh->attributes[a] + i * count * attribute_width(a),
+                            shared->attributes[a], attribute_width(a), sources, count);
+    }
 }
 
 static void count_by_material(const struct tiling *tiling, const struct board_faces *faces,
@@ -97,7 +107,7 @@ void board_add_faces(struct job *job, const struct board *board, const struct bo
     if (tiling->sides == 4 && faces->shared && !faces->materials)
         lattice_indices(job, mesh->indices, 0, tiling->cells[1], tiling->cells[0], listed);
     else
-        number_cells(job, tiling, faces->shared, listed, size, faces->materials, places);
+        number_cells(job, tiling, faces, listed, size, places);
     if (faces->walls)
         walls_add(job, faces->walls, faces->materials, places, mesh);
 }

@@ -11,8 +11,9 @@ struct board_faces {
     const struct walls *walls; // or NULL
 };
 
-// Gives each cell copies of its shared vertices.
-void board_split_cells(struct job *job, const struct board *board, meshd_mesh *mesh);
+// Fills the mesh's attributes, for a vertex at each corner of each cell, from the shared corners.
+void board_split_cells(struct job *job, const struct tiling *tiling, const meshd_mesh *shared,
+                       meshd_mesh *mesh);
 
 // Adds the indices, with a submesh for each material used, and fills in the walls' vertices.
 void board_add_faces(struct job *job, const struct board *board, const struct board_faces *faces,
