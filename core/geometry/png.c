@@ -1,6 +1,9 @@
 #include "core/geometry/png.h"
 
+#include <endian.h>
 #include <spng.h>
+#include <string.h>
+#include <zlib.h>
 
 enum { BEST_DEFLATE_RATIO = 1032, MOST_PIXELS = 1 << 27, LARGEST_CHUNK = 8 << 20 };
 enum { HAS_ALPHA = 4 }; // a bit of the colour type
@@ -9,6 +12,7 @@ enum { HAS_ALPHA = 4 }; // a bit of the colour type
 struct reading {
     const struct array *file;
     const char *field;
+    struct png_rows wanted;
     void (*row)(void *data, size_t y, struct pixels pixels);
     void *data;
     spng_ctx *decoder;
@@ -27,9 +31,33 @@ static void require(struct job *job, const struct reading *reading, int status) 
 }
 
 static void hand_over(struct job *job, const struct reading *reading, size_t y, const void *row) {
-    reading->row(reading->data, y, (struct pixels){row, reading->info.deep});
+    if (y >= reading->wanted.first && y < reading->wanted.end)
+        reading->row(reading->data, y, (struct pixels){row, reading->info.deep});
     if (y % 64 == 0)
         job_poll(job);
+}
+
+static size_t number_at(const uint8_t *bytes) {
+    uint32_t number;
+    memcpy(&number, bytes, sizeof number);
+    return be32toh(number);
+}
+
+// libspng checks a chunk only once it has inflated all of it.
+static void check_chunks(struct job *job, const struct reading *reading) {
+    enum { SIGNATURE = 8, FRAME = 12 }; // a chunk is its length, its name, its data and its CRC
+    const uint8_t *file = reading->file->data;
+    for (size_t at = SIGNATURE, size = reading->file->count, length;; at += FRAME + length) {
+        bool whole = at + FRAME <= size && at + FRAME + number_at(file + at) <= size;
+        require(job, reading, whole ? 0 : SPNG_IO_EOF);
+        length = number_at(file + at);
+        const uint8_t *name = file + at + 4;
+        if (!memcmp(name, "IEND", 4))
+            return;
+        if (!memcmp(name, "IDAT", 4) &&
+            crc32_z(0, name, 4 + length) != number_at(name + 4 + length))
+            require(job, reading, SPNG_ECHUNK_CRC);
+    }
 }
 
 static void read_pixels(struct job *job, struct reading *reading, bool interlaced) {
@@ -41,9 +69,12 @@ static void read_pixels(struct job *job, struct reading *reading, bool interlace
     require(job, reading,
             spng_decode_image(reading->decoder, NULL, 0, deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8,
                               SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE));
-    for (int status = 0; status != SPNG_EOI;) {
+    int status = 0;
+    while (status != SPNG_EOI) {
         struct spng_row_info next;
         require(job, reading, spng_get_row_info(reading->decoder, &next));
+        if (!interlaced && next.row_num >= reading->wanted.end)
+            break;
         status = spng_decode_row(reading->decoder,
                                  rows + (interlaced ? next.row_num * row_size : 0), row_size);
         require(job, reading, status == SPNG_EOI ? 0 : status);
@@ -52,7 +83,10 @@ static void read_pixels(struct job *job, struct reading *reading, bool interlace
         else if (next.scanline_idx % 64 == 0)
             job_poll(job);
     }
-    require(job, reading, spng_decode_chunks(reading->decoder)); // checks the last pixels' CRC
+    if (status == SPNG_EOI)
+        require(job, reading, spng_decode_chunks(reading->decoder)); // checks the last pixels' CRC
+    else
+        check_chunks(job, reading);
     for (size_t y = 0; interlaced && y < height; y++)
         hand_over(job, reading, y, rows + y * row_size);
     arena_rewind(job->arena, mark);
@@ -98,7 +132,7 @@ struct png_info png_inspect(struct job *job, const struct array *file, const cha
     return reading.info;
 }
 
-void png_read(struct job *job, const struct array *file, const char *field,
+void png_read(struct job *job, const struct array *file, const char *field, struct png_rows wanted,
               void (*row)(void *data, size_t y, struct pixels pixels), void *data) {
-    run_reading(job, &(struct reading){file, field, row, data});
+    run_reading(job, &(struct reading){file, field, wanted, row, data});
 }

@@ -16,8 +16,14 @@ struct png_info {
 // for the size that it declares.
 struct png_info png_inspect(struct job *job, const struct array *file, const char *field);
 
-// Calls `row` for each row from the top. What it allocates is given back.
-void png_read(struct job *job, const struct array *file, const char *field,
+// Counted from the top. `end` may lie past the picture.
+struct png_rows {
+    size_t first, end;
+};
+
+// Calls `row` for each wanted row in turn. What it allocates is given back. Later rows may be
+// checked only by their CRCs.
+void png_read(struct job *job, const struct array *file, const char *field, struct png_rows wanted,
               void (*row)(void *data, size_t y, struct pixels pixels), void *data);
 
 #endif

@@ -64,10 +64,12 @@ const HUGE = Buffer.concat([GOOD.subarray(0, 8), pngChunk('IHDR', Buffer.from([0
 // Its pixels are stored, so they still inflate with one of them changed.
 const SPOILT = Buffer.concat([GOOD.subarray(0, 33), pngChunk('IDAT', deflateSync(Buffer.alloc(40 * 161), { level: 0 })),
   pngChunk('IEND', Buffer.alloc(0))]).fill(255, 100, 101);
+const ONLY_THE_TOP = { chunk_size: 8, changed_since: 0, edits: [{ type: 'cell', at: [3, 36] }] };
 const TWO = [{}, {}];
 
 for (const [what, spec, pointer, detail] of [
   ['a PNG with a changed pixel', { image: SPOILT.toString('base64') }, '/image', /damaged/],
+  ['a PNG with a changed pixel, when only its top is wanted', { image: SPOILT.toString('base64'), ...ONLY_THE_TOP }, '/image', /damaged/],
   ['no map', {}, '/size', /give rows, an image, or a size/],
   ['ragged rows', { rows: ['###', '##'] }, '/rows', /row 2 has 2 cells, but the first has 3/],
   ['a blank row in the middle', { rows: '##\n\n##' }, '/rows', /row 2 has 0 cells/],
@@ -80,6 +82,8 @@ for (const [what, spec, pointer, detail] of [
   ['a size that the rows do not have', { rows: ['##'], size: 2 }, '/size', /2 x 1/],
   ['two maps', { rows: ['#'], cells: [1] }, '/rows', /only one/],
   ['a cut file', { image: GOOD.subarray(0, GOOD.length - 60).toString('base64') }, '/image', /cut short/],
+  ...[1, 8, 12, 13].map((cut) => [`a file that lacks ${cut} bytes, when only its top is wanted`,
+    { image: GOOD.subarray(0, GOOD.length - cut).toString('base64'), ...ONLY_THE_TOP }, '/image', /cut short/]),
   ['a tiny PNG that declares a huge size', { image: HUGE.toString('base64') }, '/image', /8192/],
   ['a cell past the palette', { rows: ['#2'], palette: TWO }, '/rows', /palette has materials 0 to 1/],
   ['an edit past the palette', { size: 2, palette: TWO, edits: [{ type: 'cell', at: 0, material: 2 }] }, '/edits/0/material', /0 to 1/],

@@ -62,7 +62,7 @@ void heightfield_read_image(struct job *job, struct heightfield *field, const st
     struct picture picture = {job->kernels->terrain, field,
                               &FORMULAS[encoding == ONLY_GRAY ? GRAY : encoding],
                               new_upload(job, field, &count)};
-    png_read(job, png, "image", read_pixels, &picture);
+    png_read(job, png, "image", (struct png_rows){0, SIZE_MAX}, read_pixels, &picture);
     if (picture.tinted && encoding == ONLY_GRAY)
         job_refuse(job, "image_encoding",
                    "missing, and the image has coloured pixels; choose terrain_rgb (Mapbox), "

@@ -44,7 +44,6 @@ struct picture {
     struct job *job;
     uint8_t *cells;
     size_t width, height;
-    const size_t *rows;
     enum solid_pixels solid;
     float colors[MOST_MATERIALS][3];
     size_t color_count;
@@ -54,8 +53,6 @@ static void read_row(void *data, size_t from_top, struct pixels pixels) {
     const struct picture *picture = data;
     const struct image_kernels *kernels = picture->job->kernels->image;
     size_t y = picture->height - 1 - from_top;
-    if (y < picture->rows[0] || y >= picture->rows[1])
-        return;
     uint8_t *cells = picture->cells + y * picture->width;
     kernels->solid_cells(cells, pixels, picture->width, picture->solid != SOLID_DARK,
                          picture->solid != SOLID_LIGHT);
@@ -68,17 +65,16 @@ static void read_row(void *data, size_t from_top, struct pixels pixels) {
 const uint8_t *cells_of_image(struct job *job, const struct array *image, enum solid_pixels solid,
                               const struct array *palette, const size_t rows[2]) {
     struct png_info info = png_inspect(job, image, "image");
-    struct picture picture = {job,
-                              NEW(job, uint8_t, (size_t)info.width * info.height),
-                              info.width,
-                              info.height,
-                              rows,
-                              solid,
-                              .color_count = palette->count};
+    struct picture picture = {job,        NEW(job, uint8_t, (size_t)info.width * info.height),
+                              info.width, info.height,
+                              solid,      .color_count = palette->count};
     const struct swatch *swatches = palette->data;
     for (size_t m = 0; m < palette->count; m++)
         for (size_t k = 0; k < 3; k++)
             picture.colors[m][k] = (float)(65535 * srgb_from_linear(swatches[m].color[k]));
-    png_read(job, image, "image", read_row, &picture);
+    struct png_rows wanted = {0};
+    if (rows[0] < rows[1])
+        wanted = (struct png_rows){info.height - rows[1], info.height - rows[0]};
+    png_read(job, image, "image", wanted, read_row, &picture);
     return picture.cells;
 }

@@ -11,7 +11,7 @@ enum solid_pixels { SOLID_AUTO, SOLID_OPAQUE, SOLID_LIGHT, SOLID_DARK };
 #define SOLID_PIXEL_WORDS WORDS("auto", "opaque", "light", "dark")
 
 // Solid pixels take the one of materials 1 and up whose colour is nearest. `solid` is not auto.
-// The whole file is checked, but only the cells from `rows[0]` up to `rows[1]` are set.
+// Only the cells from `rows[0]` up to `rows[1]` are set.
 const uint8_t *cells_of_image(struct job *job, const struct array *image, enum solid_pixels solid,
                               const struct array *palette, const size_t rows[2]);
 
