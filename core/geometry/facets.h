@@ -57,9 +57,6 @@ static inline struct picture_axes upright_axes(vec3 normal) {
     return (struct picture_axes){right, vec3_cross(right, normal)};
 }
 
-// Gives each triangle that faces away from its normals vertices of its own, with its own normal.
-void mend_normals(struct job *job, meshd_mesh *mesh);
-
 // Moves the middle of the mesh's bounds to the origin.
 void center_on_origin(struct job *job, meshd_mesh *mesh);
 

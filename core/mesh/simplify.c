@@ -83,6 +83,8 @@ void mesh_simplify(struct job *job, meshd_mesh *mesh, float ratio, float max_err
         part_poles(job, mesh, reduction.next_at_pole);
     }
     (faceted ? mesh_flat_normals : mesh_drop_unused)(job, mesh);
+    if (!faceted && mesh->attributes[MESHD_NORMAL])
+        mend_normals(job, mesh);
 }
 
 // What remains so far, with buffers of its own.
@@ -99,6 +101,8 @@ static meshd_mesh take_level(struct job *job, const meshd_mesh *full,
         level = mesh_copy(job, &level);
     if (faceted)
         mesh_flat_normals(job, &level);
+    else if (level.attributes[MESHD_NORMAL])
+        mend_normals(job, &level);
     keep_meshes(job, scratch, &level, 1);
     level.error = error;
     return level;

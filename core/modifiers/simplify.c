@@ -1,5 +1,4 @@
 #include "core/mesh/simplify.h"
-#include "core/geometry/facets.h"
 #include "core/modifiers/modifier.h"
 
 struct simplify {
@@ -25,8 +24,6 @@ static void estimate(const void *params, struct cost *cost) {
 static void simplify_mesh(struct job *job, meshd_mesh *mesh, const void *params) {
     const struct simplify *simplify = params;
     mesh_simplify(job, mesh, simplify->ratio, simplify->max_error);
-    if (mesh->attributes[MESHD_NORMAL])
-        mend_normals(job, mesh);
 }
 
 static void build(struct job *job, const void *params, unsigned attributes, meshd_result *result) {

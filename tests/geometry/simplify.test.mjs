@@ -104,7 +104,10 @@ function assertNoneFacesAway(mesh) {
 }
 
 test('no triangle of a very coarse result faces away from its normals', async () => {
-  for (const [spec, ratio] of COARSE) assertNoneFacesAway(await simplified(spec, { ratio }));
+  for (const [spec, ratio] of COARSE) {
+    assertNoneFacesAway(await simplified(spec, { ratio }));
+    assertNoneFacesAway(await fetchMesh(spec, { lods: [ratio] }));
+  }
 });
 
 test('a flat-shaded mesh shrinks, and is flat-shaded still', async () => {

@@ -1,10 +1,10 @@
 #include "core/geometry/planar/extrusion.h"
 
-#include "core/geometry/facets.h"
 #include "core/geometry/planar/extrusion_columns.h"
 #include "core/geometry/planar/extrusion_rows.h"
 #include "core/geometry/planar/inset.h"
 #include "core/kernels/vertex.h"
+#include "core/mesh/normals.h"
 #include "core/mesh/weld.h"
 
 #include <string.h>
