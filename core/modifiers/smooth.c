@@ -25,7 +25,8 @@ static const struct param ROWS[] = {
 
 static void estimate(const void *params, struct cost *cost) {
     const struct smooth *smooth = params;
-    cost->work += cost->triangles * smooth->iterations * (smooth->method == TAUBIN ? 2 : 1) / 4;
+    if (!cost->counted_later)
+        cost->work += cost->triangles * smooth->iterations * (smooth->method == TAUBIN ? 2 : 1) / 4;
 }
 
 // Moves the points. The other vertices feel no pull.

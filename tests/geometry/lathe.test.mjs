@@ -105,3 +105,8 @@ test('bad lathes are refused by name', async () => {
     [{ profile: [[1, 0], [2, 0]], segments: 1000, steps: 5000 }, '', /triangles/],
   ]) await assertRefused({ type: 'lathe', ...spec }, pointer, detail);
 });
+
+test('smoothing is charged for the triangles that a lathe makes', async () => {
+  const spec = { type: 'lathe', profile: [[1, 0], [2, 1], [1, 2]] };
+  assert.equal((await fetchMesh({ ...spec, modifiers: [{ type: 'smooth' }] })).indices.length, 3 * 2 * 2 * 32);
+});
