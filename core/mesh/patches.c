@@ -16,6 +16,8 @@ enum {
     FEWEST = 3 * 12, // so that a box stays a box, and no small solid folds flat
     SMALLEST_PATCH = 3 << 13,
     LARGEST_PATCH = 3 << 16,
+    CACHED_PATCH = 3 << 14, // meshoptimizer's tables for it stay near the processor
+    HUGE_SHEET = 3 << 18,
     PATCHES_WANTED = 8, // which keeps meshoptimizer's memory near the size of the mesh
     MOST_SHRINKING = 5, // in one round; past that, a patch's border would be most of what is left
     MOST_ROUNDS = 12,
@@ -161,8 +163,9 @@ static size_t target_of(const struct sheet *sheet, float ratio) {
 static bool add_sheet(struct job *job, struct round *round, struct sheet *sheet, uint32_t *indices,
                       size_t target, size_t round_number) {
     size_t triangles = sheet->count / 3;
-    size_t parts =
-        target < sheet->count ? (sheet->count - 1) / round->reduction->patch_size + 1 : 1;
+    // Small patches are quicker, but their borders spoil a coarse level.
+    size_t size = sheet->count > HUGE_SHEET ? CACHED_PATCH : round->reduction->patch_size;
+    size_t parts = target < sheet->count ? (sheet->count - 1) / size + 1 : 1;
     if (parts > 1) {
         sort_along_curve(job, round->reduction, indices, sheet->count, round_number);
         target = larger(target, sheet->count / MOST_SHRINKING);
