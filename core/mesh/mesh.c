@@ -133,18 +133,22 @@ void reverse_triangles(uint32_t *out, const uint32_t *indices, size_t index_coun
     }
 }
 
-void mesh_flip_normals(meshd_mesh *mesh, size_t first_vertex) {
+void mesh_flip_normals(meshd_mesh *mesh, size_t first, size_t count) {
     float *normals = mesh->attributes[MESHD_NORMAL];
-    for (size_t i = 3 * first_vertex; normals && i < 3 * (size_t)mesh->vertex_count; i++)
+    for (size_t i = 3 * first; normals && i < 3 * (first + count); i++)
         normals[i] = 0 - normals[i];
 }
 
 void mesh_add_back_faces(struct job *job, meshd_mesh *mesh) {
     const meshd_mesh front = *mesh;
     mesh_new_vertices(job, mesh, 2 * (size_t)front.vertex_count, mesh_attributes(&front));
-    mesh_copy_vertices(mesh, 0, &front, 0, front.vertex_count);
-    mesh_copy_vertices(mesh, front.vertex_count, &front, 0, front.vertex_count);
-    mesh_flip_normals(mesh, front.vertex_count);
+    enum { STRIP = 2048 }; // vertices that stay in the cache from one step to the next
+    for (size_t first = 0; first < front.vertex_count; first += STRIP) {
+        size_t count = smaller(STRIP, front.vertex_count - first);
+        mesh_copy_vertices(mesh, first, &front, first, count);
+        mesh_copy_vertices(mesh, front.vertex_count + first, &front, first, count);
+        mesh_flip_normals(mesh, front.vertex_count + first, count);
+    }
 
     mesh->index_count *= 2;
     mesh->indices = NEW(job, uint32_t, mesh->index_count);

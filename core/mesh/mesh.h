@@ -48,7 +48,7 @@ void mesh_keep_attributes(meshd_mesh *mesh, unsigned attributes);
 void mesh_bound(struct job *job, meshd_mesh *mesh);
 // Swaps the last two corners of each triangle. `out` may be `indices`.
 void reverse_triangles(uint32_t *out, const uint32_t *indices, size_t index_count, uint32_t offset);
-void mesh_flip_normals(meshd_mesh *mesh, size_t first_vertex);
+void mesh_flip_normals(meshd_mesh *mesh, size_t first, size_t count);
 // Gives each submesh back faces, on vertices of their own.
 void mesh_add_back_faces(struct job *job, meshd_mesh *mesh);
 
