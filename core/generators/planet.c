@@ -1,6 +1,7 @@
 #include "core/base/turns.h"
 #include "core/base/writer.h"
 #include "core/generators/planet_surface.h"
+#include "core/mesh/keep.h"
 #include "core/mesh/weld.h"
 #include "core/spec/query.h"
 
@@ -209,6 +210,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     double ground = planet_ground(job, &view->planet, vec3_unit(camera_of(view)));
     struct focus focus = find_focus(view, ground);
     struct patch_list patches = choose_patches(job, &focus);
+    struct arena_mark scratch = arena_mark(job->arena);
     struct writer info = {job};
     write_json(&info, "{'ground':%g,'patch_count':%z,'drop':[", ground, patches.count);
     write_names(&info, remove_held(job, &patches, view->held));
@@ -216,6 +218,7 @@ static void build(struct job *job, const void *params, unsigned attributes, mesh
     write_patches(&info, view, patches);
     write_json(&info, "]}");
     result->info = writer_finish_text(&info);
+    keep_result(job, scratch, result);
     if (view->meshes)
         planet_build(job, &view->planet, patches, attributes, result);
 }

@@ -17,14 +17,14 @@ export const median = (runs) => [...runs].sort((a, b) => a.value - b.value)[runs
 
 // Calls `measure` for a while to warm up, then for as long again to count. One run of a slow job is exact enough.
 export async function medianRun(measure, duration = DURATION) {
-  const phase = async (leastRuns) => {
+  const phase = async (leastRuns, longest) => {
     const runs = [], start = performance.now(), isWithin = (limit) => performance.now() - start < limit;
     do runs.push(await measure());
-    while (isWithin(duration) || (runs.length < leastRuns && isWithin(3 * duration)));
+    while (isWithin(duration) || (runs.length < leastRuns && isWithin(longest)));
     return runs;
   };
-  await phase(1);
-  return median(await phase(LEAST_RUNS));
+  const isQuick = (await phase(1)).length > 1; // then a slow run is a pause of the machine's
+  return median(await phase(LEAST_RUNS, isQuick ? Infinity : 3 * duration));
 }
 
 // `work` returns its {bytes, triangles}, or a promise.

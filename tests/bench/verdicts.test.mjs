@@ -5,13 +5,19 @@ import { chartOf } from './report/chart.mjs';
 import * as comparisons from './report/comparisons.mjs';
 import { missesOf } from './report/ranking.mjs';
 import { markdownOf } from './report/tables.mjs';
-import { growthOf, memoryOf } from './survey/rules.mjs';
+import { growthOf, memoryOf, steadied } from './survey/rules.mjs';
 
 const row = (what, ours, peer, target) => ({ what, unit: 'ms', ours: { value: ours }, peerName: 'peer', peer: { value: peer }, ...target });
 
 test('growth is scaled to exactly ten times the size', () => {
   const runs = { usual: { size: 3 }, large: { size: 48 } };
   for (const [power, growth] of [[1, 10], [2, 100]]) assert.ok(Math.abs(growthOf(runs, ({ size }) => 7 * size ** power) - growth) < 1e-9);
+});
+
+test('growth past the limit is timed again, and both sizes keep their best run', () => {
+  const run = (size, ms) => ({ size, build: { ms } }), again = { usual: [run(1, 1), run(1, 3)], large: [run(10, 30), run(10, 20)] };
+  const best = steadied({ usual: run(1, 2), large: run(10, 40) }, (size) => again[size].shift(), ['build']);
+  assert.deepEqual(best, { usual: run(1, 1), large: run(10, 20) });
 });
 
 test('memory is the worst size, in meshes or grids, beyond a mebibyte', () => {

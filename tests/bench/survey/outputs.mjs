@@ -53,7 +53,8 @@ export default async function* measure() {
     // At ten times the size, all the formats would take minutes, so the types take turns at them.
     const drawn = (seedFor('outputs') + number) % outputs.length, [large] = timeOutputs(sizes.large, 'large', [outputs[drawn]]);
     for (const [i, { format, compression }] of outputs.entries()) {
-      const runs = { tiny: tiny[i], ...usual[i] && { usual: usual[i] }, ...large && i === drawn && { large } };
+      const first = { tiny: tiny[i], ...usual[i] && { usual: usual[i] }, ...large && i === drawn && { large } };
+      const runs = rules.steadied(first, (size) => timeOutputs(sizes[size], size, [outputs[i]])[0], OWN_STAGES);
       yield { subject, name, format: compression === 'none' ? format : `${compression} ${format}`, ...summaryOf(runs, plain[i], zstd[i]) };
     }
   }

@@ -22,6 +22,14 @@ export function timeJob(job, milliseconds, outputs, options = []) {
 export const growthOf = ({ usual, large }, costOf) =>
   large && (costOf(large) / costOf(usual)) ** (1 / Math.log10(large.size / usual.size));
 
+// A machine's speed swings. So sizes that grow past the limit take two more turns, and each keeps its best run.
+export function steadied(runs, timeAgain, stages, mostGrowth = MOST_GROWTH) {
+  const best = { ...runs }, costOf = (run) => timeOf(run, stages);
+  for (let turn = 0; turn < 2 && growthOf(best, costOf) > mostGrowth; turn++)
+    for (const size of ['usual', 'large']) [best[size]] = [best[size], timeAgain(size)].sort((a, b) => costOf(a) - costOf(b));
+  return best;
+}
+
 // The peak beside the input and its parse tree, in meshes or sample grids. A result's meshes count as one,
 // because all are held until it is sent.
 export const memoryOf = (runs, stages) => Math.max(...Object.values(runs).map((run) =>

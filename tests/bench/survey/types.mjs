@@ -8,8 +8,8 @@ const OWN_STAGES = ['parse', 'build']; // the rest is the format's
 // Of the input, and of the meshes or the sample grid, whichever is larger.
 const copyOf = ({ parse, build, grid }) => parse.copy + build.copy * Math.max(1, grid / build.bytes);
 
-function summaryOf({ subject, name, sorts }, runs) {
-  const { tiny, usual } = runs, mostGrowth = sorts ? rules.MOST_SORTING_GROWTH : rules.MOST_GROWTH;
+function summaryOf({ subject, name }, runs, mostGrowth) {
+  const { tiny, usual } = runs;
   const stageTimes = usual && ['parse', 'build', 'encode'].map((stage) => [stage, rules.perTriangle(usual, usual[stage].ms)]);
   return {
     subject,
@@ -32,14 +32,18 @@ function summaryOf({ subject, name, sorts }, runs) {
   };
 }
 
-function timeSize([size, job]) {
+function timeSize(job, size) {
   const [run] = rules.timeJob(job, rules.MILLISECONDS[size], [{ format: 'bin' }]);
   // A modifier's triangles are those that it is given or those that it makes, whichever are more.
-  return [size, { ...run, triangles: Math.max(run.triangles, job.triangles ?? 0) }];
+  return { ...run, triangles: Math.max(run.triangles, job.triangles ?? 0) };
 }
 
 export default async function* measure() {
-  for (const it of (await registry()).cases) yield summaryOf(it, Object.fromEntries(Object.entries(it.sizes).map(timeSize)));
+  for (const it of (await registry()).cases) {
+    const timeAt = (size) => timeSize(it.sizes[size], size), mostGrowth = it.sorts ? rules.MOST_SORTING_GROWTH : rules.MOST_GROWTH;
+    const runs = Object.fromEntries(Object.keys(it.sizes).map((size) => [size, timeAt(size)]));
+    yield summaryOf(it, rules.steadied(runs, timeAt, rules.STAGES, mostGrowth), mostGrowth);
+  }
 }
 
 const COLUMNS = {

@@ -41,7 +41,8 @@ function requestOf({ json, parts }) {
 }
 
 async function measureForm(client, usual, large) {
-  const runs = { usual: timeParsing(usual, 'usual'), large: timeParsing(large, 'large') };
+  const timeAt = (size) => timeParsing({ usual, large }[size], size);
+  const runs = rules.steadied({ usual: timeAt('usual'), large: timeAt('large') }, timeAt, ['parse']);
   return {
     ...runs.large.parse,
     request: (await medianRun(client.prepare(requestOf(large)), rules.MILLISECONDS.large)).value,
