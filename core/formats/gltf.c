@@ -191,7 +191,7 @@ static void start_accessor(struct gltf *gltf, const struct gltf_array *array, si
     start_item(gltf, "accessors");
     write_json(gltf->out, "{'bufferView':%z,'componentType':%u,'count':%z,'type':", view,
                array->component_type, count);
-    write_json(gltf->out, array->width > 1 ? "'VEC%z'" : "'SCALAR'", array->width);
+    write_json(gltf->out, array->width > 1 ? "'VEC%u'" : "'SCALAR'", array->width);
     if (array->normalized)
         write_json(gltf->out, ",'normalized':true");
 }
@@ -215,7 +215,7 @@ static void write_accessors(struct gltf *gltf) {
                 continue;
             start_accessor(gltf, &stored->indices, view, mesh->submeshes[s].count);
             write_json(gltf->out, ",'byteOffset':%z}",
-                       mesh->submeshes[s].start * stored->indices.stride);
+                       (size_t)mesh->submeshes[s].start * stored->indices.stride);
         }
         view += mesh->index_count > 0;
     }
@@ -227,18 +227,18 @@ static void write_view(struct gltf *gltf, const struct gltf_array *array, bool o
     if (!array->count)
         return;
     struct writer *out = gltf->out;
-    size_t size = array->count * array->stride, offset = writer_size(&gltf->buffer);
+    size_t size = (size_t)array->count * array->stride, offset = writer_size(&gltf->buffer);
     bool meshopt = gltf->compression == MESHOPT;
     start_item(gltf, "bufferViews");
     write_json(out, "{'buffer':%u,'byteOffset':%z,'byteLength':%z,'target':%u", meshopt,
                meshopt ? gltf->decoded_size : offset, size,
                of_indices ? ELEMENT_ARRAY_BUFFER : ARRAY_BUFFER);
     if (!of_indices)
-        write_json(out, ",'byteStride':%z", array->stride);
+        write_json(out, ",'byteStride':%u", array->stride);
     if (meshopt)
         write_json(out,
                    ",'extensions':{'EXT_meshopt_compression':{'buffer':0,'byteOffset':%z,"
-                   "'byteLength':%z,'byteStride':%z,'count':%z,'mode':'%s'}}",
+                   "'byteLength':%z,'byteStride':%u,'count':%u,'mode':'%s'}}",
                    offset, array->bytes.size, array->stride, array->count,
                    of_indices ? "TRIANGLES" : "ATTRIBUTES");
     write_text(out, "}");

@@ -7,8 +7,8 @@
 
 struct gltf_array {
     meshd_piece bytes;
-    size_t count, width, stride; // before meshopt
-    unsigned component_type;
+    uint32_t count;
+    uint16_t width, stride, component_type; // before meshopt
     bool normalized;
 };
 
