@@ -187,8 +187,7 @@ typedef struct meshd_settings {
     size_t threads;      // the most tasks that parallel_for is given at once
     size_t memory_limit; // bytes between two resets; past it calls fail with MESHD_NO_MEMORY
     const char *kernels; // a name from meshd_kernel_set; the fastest by default
-    // The most that is kept between resets; 256 MiB by default. Other threads keep half as much
-    // again.
+    // Kept between resets; 64 MiB by default. Other threads' tasks keep half as much again.
     size_t warm_memory;
 } meshd_settings;
 

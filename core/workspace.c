@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WARM_MEMORY = 256 << 20, LEAST_WARM_MEMORY = 64 << 10 };
+enum { WARM_MEMORY = 64 << 20, LEAST_WARM_MEMORY = 64 << 10 };
 
 struct meshd_workspace {
     meshd_settings settings;

@@ -239,6 +239,7 @@ int main(int argc, char **argv) {
     trial.input.fields = trial.fields;
     trial.coding = MESHD_GZIP;
     trial.duration = 300;
+    trial.settings.warm_memory = 256 << 20; // as a daemon's worker has
     read_arguments(&trial, argc, argv);
     require(&trial, trial.workspace = meshd_workspace_new(&trial.settings, &trial.error));
     char *json = NULL;
