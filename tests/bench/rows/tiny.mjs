@@ -23,7 +23,7 @@ export default async function* measure() {
       const rates = await ratesInTurn([[daemons[0], load], [daemons[1], { ...load, once: true }]]);
       const [ours, peer] = rates.map((rate) => ({ value: 1e3 / rate[clock].value }));
       assert.equal(await sparedBuilds(daemons[0]), 0);
-      yield { what: `Uncached ${name}${suffix}`, unit: 'ms', ours, peerName: 'cached', peer, atMost: 2 };
+      yield { what: `Uncached ${name}`, unit: 'ms', ours, peerName: `cached${suffix}`, peer, atMost: 2 };
     }
   }
   await Promise.all(daemons.map((daemon) => daemon.stop()));

@@ -1,5 +1,5 @@
 // Large inputs as JSON numbers, as base64 and as multipart forms: parsing them, and the whole request.
-import { jsonOf, registry, startSurveyDaemon } from '../cases/cases.mjs';
+import { registry, startSurveyDaemon } from '../cases/cases.mjs';
 import { connectClient } from '../client.mjs';
 import { checked, figure, groupsOf, mostOf, times } from '../report/tables.mjs';
 import { saveScratch } from '../results.mjs';
@@ -22,7 +22,10 @@ const FORMS = {
     const lists = bulkOf(spec).map(([name, values]) => `"${name}":[${listOf(values)}],`);
     return { json: `{${lists.join('')}${JSON.stringify(restOf(spec)).slice(1)}`, parts: [] };
   },
-  base64: (job) => bulkOf(job.spec).length > 0 && { json: jsonOf(job, OUTPUT), parts: [] },
+  base64({ spec }) {
+    const texts = bulkOf(spec).map(([name, values]) => [name, bytesOf(values).toString('base64')]);
+    return texts.length > 0 && { json: JSON.stringify({ ...restOf(spec), ...Object.fromEntries(texts) }), parts: [] };
+  },
   multipart: ({ spec }) => bulkOf(spec).length > 0 && { json: JSON.stringify(restOf(spec)), parts: bulkOf(spec) },
 };
 
