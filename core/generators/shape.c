@@ -20,7 +20,10 @@ struct cost shape_cost(const struct shape *shape) {
     count_step(&cost);
     const struct typed *modifiers = shape->modifiers.data;
     for (size_t i = 0; i < shape->modifiers.count; i++) {
+        double work_before = cost.work;
         modifiers[i].descriptor->estimate(modifiers[i].params, &cost);
+        if (cost.counted_later) // the triangles are only a bound; the step is charged when it runs
+            cost.work = work_before;
         count_step(&cost);
     }
     if (shape->double_sided) {

@@ -25,8 +25,7 @@ static void check(struct job *job, void *params) {
 }
 
 static void estimate(const void *params, struct cost *cost) {
-    if (!cost->counted_later)
-        cost->work += cost->vertices * noise_work(&((const struct displace *)params)->noise, 3);
+    cost->work += cost->vertices * noise_work(&((const struct displace *)params)->noise, 3);
 }
 
 // Directions come from the triangles around each position, not from the mesh's normals. So split

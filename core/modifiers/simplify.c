@@ -16,8 +16,7 @@ static void estimate(const void *params, struct cost *cost) {
     (void)params;
     // New normals may part its vertices.
     cost->vertices = fmax(cost->vertices, 3 * cost->triangles);
-    if (!cost->counted_later)
-        cost->work += 4 * cost->triangles;         // it is that much slower than other steps
+    cost->work += 4 * cost->triangles;             // it is that much slower than other steps
     cost->promises &= ~(unsigned)PROMISE_MANIFOLD; // thin parts may be pinched
 }
 

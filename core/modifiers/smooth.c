@@ -25,8 +25,7 @@ static const struct param ROWS[] = {
 
 static void estimate(const void *params, struct cost *cost) {
     const struct smooth *smooth = params;
-    if (!cost->counted_later)
-        cost->work += cost->triangles * smooth->iterations * (smooth->method == TAUBIN ? 2 : 1) / 4;
+    cost->work += cost->triangles * smooth->iterations * (smooth->method == TAUBIN ? 2 : 1) / 4;
 }
 
 // Moves the points. The other vertices feel no pull.
