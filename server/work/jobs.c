@@ -44,6 +44,7 @@ typedef struct job {
     bool has_run;
     timings spent;
     const meshd_result *result;
+    const meshd_bytes *plain; // for each further coding, unless the format is printed
     body *made[MESHD_CODING_COUNT];
     problem failure;
 } job;
@@ -85,9 +86,10 @@ static void end_stage(job *work, stage which) {
 static const meshd_bytes *recode(job *work, meshd_workspace *workspace, meshd_coding coding) {
     meshd_error *error = &work->failure.error;
     meshd_piece stored = {work->source->data, work->source->size};
-    const meshd_bytes *plain =
-        meshd_decompress(workspace, stored, work->source->form.coding, SIZE_MAX / 2, error);
-    return plain ? meshd_compress(workspace, plain, coding, error) : NULL;
+    if (!work->plain)
+        work->plain =
+            meshd_decompress(workspace, stored, work->source->form.coding, SIZE_MAX / 2, error);
+    return work->plain ? meshd_compress(workspace, work->plain, coding, error) : NULL;
 }
 
 static const meshd_bytes *generate(job *work, meshd_workspace *workspace, meshd_coding coding) {
@@ -99,9 +101,10 @@ static const meshd_bytes *generate(job *work, meshd_workspace *workspace, meshd_
         return NULL;
     if (meshd_spec_describe(work->spec)->printed)
         return meshd_encode_compressed(workspace, work->spec, work->result, coding, error);
-    const meshd_bytes *plain = meshd_encode(workspace, work->spec, work->result, error);
+    if (!work->plain)
+        work->plain = meshd_encode(workspace, work->spec, work->result, error);
     end_stage(work, STAGE_ENCODE);
-    return plain ? meshd_compress(workspace, plain, coding, error) : NULL;
+    return work->plain ? meshd_compress(workspace, work->plain, coding, error) : NULL;
 }
 
 static body *keep_bytes(job *work, workbench *bench, const meshd_bytes *bytes,
@@ -186,6 +189,7 @@ static bool publish(job *work, body *made, meshd_coding *next_coding) {
 static bool retry(job *work, const workbench *bench) {
     jobs *self = work->owner;
     work->result = NULL;
+    work->plain = NULL;
     work->failure.status = 0;
     pthread_mutex_lock(&self->lock);
     bool is_wanted = !work->closed;
