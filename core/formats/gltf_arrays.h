@@ -7,8 +7,8 @@
 
 struct gltf_array {
     meshd_piece bytes;
-    uint32_t count;
-    uint16_t width, stride, component_type; // before meshopt
+    uint32_t count; // this and the rest are from before meshopt
+    uint16_t width, stride, component_type;
     bool normalized;
 };
 

@@ -202,6 +202,20 @@ test('a bevel narrows at a thin neck and a tight corner, and only there', async 
   assertBevelDoesNotCross(await extrude(rounded), rounded);
 });
 
+test('an edge that doubles back leaves no fin where rounding takes its points out of line', async () => {
+  for (const ring of [
+    [[24, 10], [9, 28], [24, 7], [5, 25], [10, 4], [3, 1]], // it also crosses itself
+    [[1, 2], [0, 3], [3, 0], [3, 1]],
+    [[4, 4], [8, 2], [0, 6], [0, 3]],
+  ]) {
+    // Whole numbers are not rounded.
+    const exact = await extrude({ rings: [ring], depth: 10 });
+    const rounded = await extrude({ rings: [ring.map(([x, y]) => [x / 10, y / 10])], depth: 1 });
+    assertClosed(rounded);
+    assertNear(100 * measure(rounded).area, measure(exact).area, 0.01, 'the area');
+  }
+});
+
 test('overlapping edges leave no fin or slit where rounding takes them out of line', () => forRandomSpecs(300, async (spec, seed) => {
   const rings = spec.rings.map((ring) => ring.map((point) => point.map(Math.floor)));
   const shrink = [([x, y]) => [x / 10, y / 10], ([x, y]) => [0.06 * x - 0.08 * y, 0.08 * x + 0.06 * y], (point) =>

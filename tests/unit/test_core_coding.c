@@ -34,6 +34,15 @@ static void assert_inflates_to(const meshd_bytes *gzip, const uint8_t *expected,
     free((void *)file.data);
 }
 
+// Frees the file.
+static void assert_zstd_of(meshd_piece file, meshd_piece plain) {
+    void *back = malloc(plain.size);
+    assert_int_equal(ZSTD_decompress(back, plain.size, file.data, file.size), plain.size);
+    assert_memory_equal(back, plain.data, plain.size);
+    free(back);
+    free((void *)file.data);
+}
+
 // Noise, runs, and ever more lopsided bytes, which make the deepest Huffman codes.
 static void fill(uint8_t *data, size_t size, int kind, uint64_t *seed) {
     for (size_t i = 0; i < size; i++) {
@@ -159,12 +168,7 @@ static void one_pass_gives_the_plain_file_in_little_memory(void **state) {
             assert_inflates_to(&(meshd_bytes){&gzip, 1, gzip.size}, plain.data, plain.size);
             free((void *)gzip.data);
         }
-        meshd_piece zstd = file_of(fields, &threaded, MESHD_ZSTD);
-        void *back = malloc(plain.size);
-        assert_int_equal(ZSTD_decompress(back, plain.size, zstd.data, zstd.size), plain.size);
-        assert_memory_equal(back, plain.data, plain.size);
-        free(back);
-        free((void *)zstd.data);
+        assert_zstd_of(file_of(fields, &threaded, MESHD_ZSTD), plain);
         free((void *)plain.data);
     }
     // This mesh takes 3.4 MB, and its plain file 11.
@@ -214,12 +218,7 @@ static void zstd_starts_afresh_after_a_cancelled_job(void **state) {
     assert_null(meshd_compress(workspace, &bytes, MESHD_ZSTD, &error));
     const meshd_bytes *coded = meshd_compress(workspace, &bytes, MESHD_ZSTD, &error);
     assert_non_null(coded);
-    meshd_piece file = joined(coded);
-    void *back = malloc(plain.size);
-    assert_int_equal(ZSTD_decompress(back, plain.size, file.data, file.size), plain.size);
-    assert_memory_equal(back, plain.data, plain.size);
-    free(back);
-    free((void *)file.data);
+    assert_zstd_of(joined(coded), plain);
     free((void *)plain.data);
     meshd_workspace_free(workspace);
 }
